@@ -1,0 +1,1 @@
+features_dep = declare_dependency(dependencies: [base_dep, libm])

@@ -1,0 +1,8 @@
+common_include = include_directories('.')
+
+# Each stage may use only those above it.
+subdir('base')
+subdir('features')
+subdir('protect')
+subdir('store')
+subdir('reader')

@@ -1,0 +1,31 @@
+/* Compares a touch with all of one account's templates. Every verdict is made here. */
+#pragma once
+
+#include "base/image.h"
+#include "features/quality.h"
+#include "protect/template.h"
+
+typedef struct btp_matcher btp_matcher;
+
+/* Holds a key, so wipe it after use. */
+typedef struct {
+    bool accepted;
+    int finger;  /* which template accepted, in the order added */
+    float score; /* for evaluation only: never log it or send it to a caller */
+    bool has_key;
+    uint8_t key[BTP_KEY_SIZE];
+} btp_verdict;
+
+btp_matcher *btp_matcher_new(const uint8_t seed[BTP_SEED_SIZE]);
+/* Keeps a reference. False for a malformed template, or past BTP_MAX_FINGERS. */
+bool btp_matcher_add(btp_matcher *matcher, GBytes *template) G_GNUC_WARN_UNUSED_RESULT;
+
+/*
+ * Reading describes the touch and compares nothing, so that the attempt can be charged between the
+ * two steps. Comparing uses up the last good touch, and rejects when there is none.
+ */
+btp_touch btp_matcher_read(btp_matcher *matcher, const btp_image *image);
+btp_verdict btp_matcher_compare(btp_matcher *matcher) G_GNUC_WARN_UNUSED_RESULT;
+
+void btp_matcher_free(btp_matcher *matcher);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(btp_matcher, btp_matcher_free)

@@ -1,0 +1,1 @@
+protect_dep = declare_dependency(dependencies: features_dep)

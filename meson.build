@@ -1,0 +1,32 @@
+project('pam_btp', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0.0',
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized', 'b_pie=true',
+                    'prefix=/usr'])
+
+cc = meson.get_compiler('c')
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DBTP_VERSION="@0@"'.format(meson.project_version()),
+  '-Wconversion', '-Wshadow', '-Wformat=2', '-Wvla', '-Wmissing-prototypes', '-Wstrict-prototypes',
+  '-fstack-protector-strong', '-fstack-clash-protection', '-fvisibility=hidden',
+  # A fused multiply-add rounds differently, and verdicts must not depend on the processor.
+  '-ffp-contract=off',
+  language: 'c')
+if get_option('optimization') != '0' and get_option('b_sanitize') == 'none'
+  add_project_arguments('-U_FORTIFY_SOURCE', '-D_FORTIFY_SOURCE=3', language: 'c')
+endif
+add_project_link_arguments('-Wl,-z,relro,-z,now,-z,noexecstack', language: 'c')
+
+glib = dependency('glib-2.0', version: '>= 2.74', include_type: 'system')
+sodium = dependency('libsodium', version: '>= 1.0.18', include_type: 'system')
+libm = cc.find_library('m')
+
+subdir('common')
+subdir('pam_btp')
+subdir('enroll')
+subdir('udev')
+subdir('tools')
+subdir('tests')
