@@ -1,1 +1,9 @@
-protect_dep = declare_dependency(dependencies: features_dep)
+protect_sources = files(
+  'rank_hash.c',
+  'stream.c',
+)
+
+protect_dep = declare_dependency(
+  link_with: static_library('btp-protect', protect_sources,
+    dependencies: features_dep, override_options: 'optimization=3'),
+  dependencies: features_dep)

@@ -4,8 +4,8 @@
 #include <stdbool.h>
 
 #include "features/mosaic.h"
+#include "protect/stream.h"
 
-#define BTP_SEED_SIZE 32
 #define BTP_KEY_SIZE 32
 #define BTP_MAX_FINGERS 10
 /* Leaves room for a record's framing within 128 KiB. */
