@@ -1,0 +1,3 @@
+tools_include = include_directories('.')
+
+subdir('eval')

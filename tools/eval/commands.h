@@ -1,0 +1,5 @@
+/*
+ * The commands of btp-eval. Each gets the words after its name, with argv[0] left for the option
+ * parser to skip, and returns the exit status.
+ */
+#pragma once

@@ -1,0 +1,24 @@
+frame_deps = [
+  base_dep,
+  libm,
+  dependency('gdk-pixbuf-2.0', include_type: 'system'),
+  dependency('json-glib-1.0', include_type: 'system'),
+]
+
+# What every measuring tool needs: options, image files, progress, threads and JSON.
+eval_frame_dep = declare_dependency(
+  link_with: static_library('btp-eval-frame',
+    'cli.c', 'dataset.c', 'json.c', 'parallel.c', 'picture.c', 'progress.c',
+    include_directories: tools_include, dependencies: frame_deps),
+  include_directories: tools_include,
+  dependencies: frame_deps)
+
+# The commands, in a library so that tests can link them.
+eval_sources = []
+eval_deps = [eval_frame_dep, protect_dep]
+
+eval_dep = declare_dependency(
+  link_with: static_library('btp-eval', eval_sources, dependencies: eval_deps),
+  dependencies: eval_deps)
+
+btp_eval = executable('btp-eval', 'main.c', dependencies: eval_dep, install: true)

@@ -1,0 +1,137 @@
+#include "eval/picture.h"
+
+#include <errno.h>
+#include <gdk-pixbuf/gdk-pixbuf.h>
+#include <sys/stat.h>
+
+#include "eval/cli.h"
+
+/* The largest image fits as 16-bit colour, or as PGM's plain text. */
+#define MAX_FILE_MIB 32
+
+btp_picture *btp_picture_new(int width, int height)
+{
+    btp_picture *picture = g_malloc0(sizeof *picture + (size_t)width * (size_t)height);
+
+    picture->image = (btp_image){width, height, picture->pixels};
+    return picture;
+}
+
+static bool check_file(const char *path, GError **error)
+{
+    struct stat status;
+
+    if (stat(path, &status) != 0)
+        g_set_error_literal(error, BTP_TOOL_ERROR, 0, g_strerror(errno));
+    else if (!S_ISREG(status.st_mode))
+        g_set_error(error, BTP_TOOL_ERROR, 0, "not a regular file");
+    else if (status.st_size == 0)
+        g_set_error(error, BTP_TOOL_ERROR, 0, "the file is empty");
+    else if (status.st_size > MAX_FILE_MIB << 20)
+        g_set_error(error, BTP_TOOL_ERROR, 0, "the file is over the limit of %d MiB", MAX_FILE_MIB);
+    else
+        return true;
+    return false;
+}
+
+static void check_header(GdkPixbufLoader *loader, int width, int height, GError **refusal)
+{
+    static const char *const formats[] = {"png", "tiff", "bmp", "pnm", NULL};
+    g_autofree char *format = gdk_pixbuf_format_get_name(gdk_pixbuf_loader_get_format(loader));
+
+    if (!g_strv_contains(formats, format))
+        g_set_error(refusal, BTP_TOOL_ERROR, 0, "a %s image, not PNG, TIFF, BMP or PGM", format);
+    else if (MAX(width, height) > BTP_IMAGE_MAX_SIDE || width * height > BTP_IMAGE_MAX_PIXELS)
+        g_set_error(refusal, BTP_TOOL_ERROR, 0,
+                    "%d x %d pixels is over the limit of %d a side and %d in all", width, height,
+                    BTP_IMAGE_MAX_SIDE, BTP_IMAGE_MAX_PIXELS);
+    /* A size of zero stops the decoder before it allocates. */
+    if (*refusal)
+        gdk_pixbuf_loader_set_size(loader, 0, 0);
+}
+
+static GdkPixbuf *decode(const char *bytes, size_t size, GError **error)
+{
+    g_autoptr(GdkPixbufLoader) loader = gdk_pixbuf_loader_new();
+    g_autoptr(GError) damage = NULL;
+    GError *refusal = NULL;
+
+    g_signal_connect(loader, "size-prepared", G_CALLBACK(check_header), &refusal);
+
+    /* A failed write closes the loader. */
+    bool whole = gdk_pixbuf_loader_write(loader, (const guchar *)bytes, size, &damage) &&
+                 gdk_pixbuf_loader_close(loader, &damage);
+    GdkPixbuf *pixbuf = gdk_pixbuf_loader_get_pixbuf(loader);
+
+    if (refusal)
+        g_propagate_error(error, refusal);
+    else if (!whole || !pixbuf)
+        g_set_error(error, BTP_TOOL_ERROR, 0, "not a whole PNG, TIFF, BMP or PGM image (%s)",
+                    damage ? damage->message : "no pixels");
+    else
+        return g_object_ref(pixbuf);
+    return NULL;
+}
+
+static btp_picture *to_grey(const GdkPixbuf *pixbuf)
+{
+    btp_picture *picture =
+        btp_picture_new(gdk_pixbuf_get_width(pixbuf), gdk_pixbuf_get_height(pixbuf));
+    const uint8_t *row = gdk_pixbuf_read_pixels(pixbuf);
+    int channels = gdk_pixbuf_get_n_channels(pixbuf);
+    uint8_t *out = picture->pixels;
+
+    for (int y = 0; y < picture->image.height; y++, row += gdk_pixbuf_get_rowstride(pixbuf)) {
+        const uint8_t *pixel = row;
+
+        for (int x = 0; x < picture->image.width; x++, pixel += channels) {
+            /* Rec. 601 weights that add up to 256, so that grey passes unchanged. */
+            int grey = (77 * pixel[0] + 150 * pixel[1] + 29 * pixel[2]) >> 8;
+            int alpha = channels == 4 ? pixel[3] : 255;
+
+            *out++ = (uint8_t)(255 - (255 - grey) * alpha / 255);
+        }
+    }
+    return picture;
+}
+
+btp_picture *btp_picture_load(const char *path, GError **error)
+{
+    g_autoptr(GdkPixbuf) pixbuf = NULL;
+    g_autofree char *bytes = NULL;
+    size_t size = 0;
+
+    if (check_file(path, error) && g_file_get_contents(path, &bytes, &size, error))
+        pixbuf = decode(bytes, size, error);
+    if (!pixbuf) {
+        g_prefix_error(error, "%s: ", path);
+        return NULL;
+    }
+    return to_grey(pixbuf);
+}
+
+/* gdk-pixbuf reads PGM but does not write it. */
+static bool save_pgm(const btp_image *image, const char *path, GError **error)
+{
+    g_autoptr(GString) file = g_string_new(NULL);
+
+    g_string_printf(file, "P5\n%d %d\n255\n", image->width, image->height);
+    g_string_append_len(file, (const char *)image->pixels, (gssize)image->width * image->height);
+    return g_file_set_contents_full(path, file->str, (gssize)file->len, G_FILE_SET_CONTENTS_NONE,
+                                    0666, error);
+}
+
+bool btp_picture_save(const btp_image *image, const char *path, GError **error)
+{
+    if (g_str_has_suffix(path, ".pgm"))
+        return save_pgm(image, path, error);
+
+    g_autoptr(GdkPixbuf) pixbuf =
+        gdk_pixbuf_new(GDK_COLORSPACE_RGB, FALSE, 8, image->width, image->height);
+    uint8_t *row = gdk_pixbuf_get_pixels(pixbuf);
+
+    for (int y = 0; y < image->height; y++, row += gdk_pixbuf_get_rowstride(pixbuf))
+        for (int x = 0; x < 3 * image->width; x++)
+            row[x] = image->pixels[y * image->width + x / 3];
+    return gdk_pixbuf_save(pixbuf, path, "png", error, NULL);
+}
