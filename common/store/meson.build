@@ -1,0 +1,1 @@
+store_dep = declare_dependency(dependencies: protect_dep)

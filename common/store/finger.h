@@ -1,0 +1,22 @@
+#pragma once
+
+#include <stdbool.h>
+
+/* The numbers are stored. */
+typedef enum {
+    BTP_LEFT_THUMB,
+    BTP_LEFT_INDEX,
+    BTP_LEFT_MIDDLE,
+    BTP_LEFT_RING,
+    BTP_LEFT_LITTLE,
+    BTP_RIGHT_THUMB,
+    BTP_RIGHT_INDEX,
+    BTP_RIGHT_MIDDLE,
+    BTP_RIGHT_RING,
+    BTP_RIGHT_LITTLE,
+    BTP_FINGER_COUNT,
+} btp_finger;
+
+/* fprintd's names, such as "right-index-finger". */
+const char *btp_finger_name(btp_finger finger);
+bool btp_finger_parse(const char *name, btp_finger *finger);

@@ -1,0 +1,20 @@
+/* Where the product keeps its files: under "/", or under a scratch root. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "store/error.h"
+
+typedef struct {
+    char *root;   /* absolute; "/" for the system's own store */
+    bool scratch; /* chosen with --root */
+    uid_t owner;  /* of the root: trusted to own files, beside root and this process */
+} btp_store;
+
+/* `root` is the argument of --root, or NULL. Creates nothing, and starts libsodium. */
+btp_store *btp_store_open(const char *root, GError **error);
+void btp_store_free(btp_store *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(btp_store, btp_store_free)
+
+/* Creates run/btp if need be, for the socket and the reader's lock. Free the path with g_free. */
+char *btp_store_run_directory(const btp_store *store, GError **error);
