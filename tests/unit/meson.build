@@ -1,0 +1,1 @@
+test('stats', executable('test_stats', 'test_stats.c', dependencies: stats_dep))
