@@ -38,8 +38,6 @@ bool btp_send_request(int socket, const btp_request *request)
     btp_put_u16(&sink, request->timeout_s);
     btp_put_u8(&sink, request->remote);
     btp_put_u8(&sink, request->wants_secret);
-    btp_put_u8(&sink, request->password_first);
-    btp_put_u16(&sink, request->password_hours);
     put_name(&sink, request->user, sizeof request->user);
     put_name(&sink, request->service, sizeof request->service);
     return send_frame(socket, frame, sizeof frame);
@@ -96,8 +94,6 @@ static void take_request(btp_source *source, btp_request *request)
     request->timeout_s = take_u16(source, 1, BTP_WIRE_MAX_TIMEOUT_S);
     request->remote = take_u8(source, false, true);
     request->wants_secret = take_u8(source, false, true);
-    request->password_first = take_u8(source, false, true);
-    request->password_hours = take_u16(source, 0, BTP_WIRE_MAX_PASSWORD_HOURS);
     take_name(source, request->user, sizeof request->user);
     take_name(source, request->service, sizeof request->service);
 }

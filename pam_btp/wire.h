@@ -23,11 +23,10 @@
 #define BTP_WIRE_FINGERS 10
 #define BTP_WIRE_MAX_TRIES 20
 #define BTP_WIRE_MAX_TIMEOUT_S 3600
-#define BTP_WIRE_MAX_PASSWORD_HOURS 8760
 /* However long the timeout, a verifier that says nothing for this long is taken to be hung. */
 #define BTP_WIRE_FIRST_REPLY_S 10
 
-#define BTP_REQUEST_SIZE (13 + BTP_WIRE_USER_SIZE + BTP_WIRE_SERVICE_SIZE)
+#define BTP_REQUEST_SIZE (10 + BTP_WIRE_USER_SIZE + BTP_WIRE_SERVICE_SIZE)
 #define BTP_REPLY_SIZE (13 + BTP_WIRE_SECRET_SIZE)
 
 typedef enum {
@@ -48,9 +47,6 @@ typedef struct {
     uint16_t timeout_s; /* 1 to BTP_WIRE_MAX_TIMEOUT_S, for the whole request */
     bool remote;        /* PAM_RHOST is not empty */
     bool wants_secret;  /* honoured for root only */
-    /* Refuse unless there has been a LOGGED_IN since boot, or within so many hours (0: off). */
-    bool password_first;
-    uint16_t password_hours;
 } btp_request;
 
 typedef enum {
