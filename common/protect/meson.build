@@ -1,5 +1,9 @@
 protect_sources = files(
+  'bch.c',
+  'droba.c',
+  'key_lock.c',
   'rank_hash.c',
+  'share.c',
   'stream.c',
 )
 

@@ -1,1 +1,5 @@
 test('stats', executable('test_stats', 'test_stats.c', dependencies: stats_dep))
+
+foreach name : ['bch', 'droba', 'share']
+  test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: protect_dep))
+endforeach

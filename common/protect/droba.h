@@ -1,0 +1,42 @@
+/*
+ * Real features to reliable bits: equal-probability quantisation, and detection rate optimised bit
+ * allocation (DROBA). Features come standardised, to mean 0 and spread 1 over the population.
+ */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define BTP_DROBA_MAX_BITS 3
+
+/* One feature over one owner's samples. */
+typedef struct {
+    float mean;
+    float spread;
+} btp_droba_feature;
+
+/* The population's usual within-owner spread, and how many samples' worth of trust it gets. */
+typedef struct {
+    float spread;
+    float weight;
+} btp_droba_prior;
+
+/* Of `count` >= 1 samples. A few give a poor variance, so it is shrunk toward the prior's. */
+btp_droba_feature btp_droba_estimate(const float *samples, int count, btp_droba_prior prior);
+
+/*
+ * The Gray code of the value's interval, among 2^bits equally likely ones. A shorter code is the
+ * leading bits of a longer one.
+ */
+unsigned btp_droba_quantise(float value, int bits);
+
+/* The logarithm of the chance that another sample falls in the same interval as the mean. */
+double btp_droba_log_detection(btp_droba_feature feature, int bits);
+
+/*
+ * Gives out `total` bits, one at a time, each to the feature where it lowers the detection rate
+ * least. Fills `allocation[count]`; false if the features cannot hold that many.
+ */
+bool btp_droba_allocate(const btp_droba_feature *features, int count, int total,
+                        uint8_t *allocation) G_GNUC_WARN_UNUSED_RESULT;
