@@ -1,3 +1,4 @@
 tools_include = include_directories('.')
 
 subdir('eval')
+subdir('synth')

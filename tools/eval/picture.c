@@ -9,14 +9,6 @@
 /* The largest image fits as 16-bit colour, or as PGM's plain text. */
 #define MAX_FILE_MIB 32
 
-btp_picture *btp_picture_new(int width, int height)
-{
-    btp_picture *picture = g_malloc0(sizeof *picture + (size_t)width * (size_t)height);
-
-    picture->image = (btp_image){width, height, picture->pixels};
-    return picture;
-}
-
 static bool check_file(const char *path, GError **error)
 {
     struct stat status;

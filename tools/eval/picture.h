@@ -13,7 +13,13 @@ typedef struct {
 } btp_picture;
 
 /* All black. */
-btp_picture *btp_picture_new(int width, int height);
+static inline btp_picture *btp_picture_new(int width, int height)
+{
+    btp_picture *picture = g_malloc0(sizeof *picture + (size_t)width * (size_t)height);
+
+    picture->image = (btp_image){width, height, picture->pixels};
+    return picture;
+}
 
 /*
  * Reads PNG, TIFF, BMP or PGM, whatever the file is called. Colour becomes grey, and transparency
