@@ -18,7 +18,7 @@ struct btp_patch_source {
 BTP_VECTORISED static void fill_quads(btp_patch_source *source, const btp_plane *ridges)
 {
     int width = source->width, size = width * source->height;
-    btp_autosecret uint8_t *restrict levels = btp_secret_new((size_t)size + (size_t)width + 1, 1);
+    btp_autosecret uint8_t *levels = btp_secret_new((size_t)size + (size_t)width + 1, 1);
 
     memset(levels, BLANK, (size_t)size + (size_t)width + 1);
     for (int y = 0; y < ridges->height; y++) {

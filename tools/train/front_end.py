@@ -28,7 +28,7 @@ class Constants(ctypes.Structure):
     )
 
 
-CONSTANTS = Constants(5, 2, 5, 0.12, 0.18, 0.3)
+CONSTANTS = Constants(5, 2, 5, 0.12, 0.18, 0.22)
 
 
 class Image(ctypes.Structure):

@@ -1,0 +1,89 @@
+"""The descriptor network. Turning a patch half round reverses the order of its outputs."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+# Outputs, kernel side and stride of each unpadded convolution.
+LAYERS = ((16, 3, 1), (32, 4, 2), (48, 3, 1), (64, 3, 1), (64, 3, 1), (144, 4, 1))
+SPARE_OUTPUTS = 8
+PATCH_CENTRE = 64.0
+PATCH_SPREAD = 22.0
+
+
+@dataclass
+class Description:
+    descriptors: Tensor
+    weights: Tensor
+    skin_logits: Tensor
+
+
+def mirrored(half: Tensor) -> Tensor:
+    return torch.cat([half, half.flip(list(range(half.dim())))])
+
+
+class Layer(nn.Module):
+    """A convolution and batch norm whose second half of outputs is the first, turned."""
+
+    def __init__(self, inputs: int, outputs: int, side: int, stride: int) -> None:
+        super().__init__()
+        fan_in = inputs * side * side
+        self.shape = (outputs // 2, inputs, side, side)
+        self.stride = stride
+        self.half_kernel = nn.Parameter(torch.randn(outputs // 2, fan_in) / fan_in**0.5)
+        self.half_gain = nn.Parameter(torch.ones(outputs // 2))
+        self.half_bias = nn.Parameter(torch.zeros(outputs // 2))
+        self.mean = nn.Buffer(torch.zeros(outputs))
+        self.variance = nn.Buffer(torch.ones(outputs))
+
+    def kernel(self) -> Tensor:
+        return mirrored(self.half_kernel.view(self.shape))
+
+    def forward(self, values: Tensor) -> Tensor:
+        kernel = self.kernel().contiguous(memory_format=torch.channels_last)
+        return functional.batch_norm(
+            functional.conv2d(values, kernel, stride=self.stride),
+            self.mean,
+            self.variance,
+            mirrored(self.half_gain),
+            mirrored(self.half_bias),
+            self.training,
+            momentum=0.02,
+        )
+
+    def folded(self) -> tuple[Tensor, Tensor]:
+        """The kernel and bias that do the same without batch norm."""
+        spread = ((self.variance + self.variance.flip(0)) / 2 + 1e-5).sqrt()
+        gain = mirrored(self.half_gain) / spread
+        bias = mirrored(self.half_bias) - gain * (self.mean + self.mean.flip(0)) / 2
+        return self.kernel() * gain.view(-1, 1, 1, 1), bias
+
+
+def network_input(patches: Tensor) -> Tensor:
+    return (patches.permute(0, 3, 1, 2).float() - PATCH_CENTRE) / PATCH_SPREAD
+
+
+class Network(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        inputs = [4] + [outputs for outputs, _, _ in LAYERS]
+        self.layers = nn.ModuleList(Layer(n, *shape) for n, shape in zip(inputs, LAYERS))
+        # Two patches' log likelihood ratio is sharpness * both weights * (cosine - neutral).
+        self.log_sharpness = nn.Parameter(torch.tensor(3.4))
+        self.neutral = nn.Parameter(torch.tensor(0.25))
+
+    def forward(self, patches: Tensor) -> Description:
+        values = network_input(patches)
+        with torch.autocast("cpu", torch.bfloat16):
+            for layer in self.layers[:-1]:
+                values = layer(values).relu_()
+            values = self.layers[-1](values)
+        values = values.flatten(1).float()
+        heads = values[:, :2] + values[:, -2:].flip(1)
+        return Description(
+            functional.normalize(values[:, SPARE_OUTPUTS:-SPARE_OUTPUTS]),
+            (functional.softsign(heads[:, 0] / 2 + 1) + 1) / 2,
+            heads[:, 1] * 2,
+        )
