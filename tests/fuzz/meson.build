@@ -1,0 +1,22 @@
+# Each entry is fuzz_NAME.c, with what it links. tools/fuzz builds and runs them.
+fuzz_targets = {
+}
+
+fuzzers = []
+foreach name, deps : fuzz_targets
+  sources = ['fuzz.c', 'fuzz_@0@.c'.format(name)]
+  if get_option('fuzz')
+    fuzzer = executable('fuzz_' + name, sources, dependencies: [glib, deps],
+      link_args: '-fsanitize=fuzzer')
+    fuzzers += fuzzer
+    test('fuzz-' + name, fuzzer, suite: 'fuzz', timeout: 0, workdir: meson.current_build_dir(),
+      args: ['corpus-' + name, '-artifact_prefix=@0@-'.format(name), '-timeout=60'])
+  else
+    # Still compiled, so that the warnings and linters see them.
+    static_library('fuzz-' + name, sources, dependencies: [glib, deps])
+  endif
+endforeach
+
+if fuzzers.length() > 0
+  alias_target('fuzzers', fuzzers)
+endif
