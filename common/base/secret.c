@@ -33,3 +33,8 @@ void btp_secret_free(void *secret)
     sodium_memzero(block, bytes);
     g_aligned_free(block);
 }
+
+GBytes *btp_secret_bytes(void *secret, size_t size)
+{
+    return g_bytes_new_with_free_func(secret, size, btp_secret_free, secret);
+}

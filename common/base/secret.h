@@ -9,6 +9,8 @@
  */
 void *btp_secret_new(size_t count, size_t size) G_GNUC_MALLOC G_GNUC_ALLOC_SIZE2(1, 2);
 void btp_secret_free(void *secret);
+/* Takes over `secret`, and wipes it with the last reference. */
+GBytes *btp_secret_bytes(void *secret, size_t size);
 
 static inline void btp_secret_cleanup(void *variable)
 {

@@ -15,5 +15,7 @@ typedef struct {
 bool btp_account_find(const char *name, btp_account *account, GError **error);
 bool btp_account_find_uid(uid_t uid, btp_account *account, GError **error);
 bool btp_account_equal(const btp_account *a, const btp_account *b);
+/* Whether NSS still gives this name this uid. */
+bool btp_account_exists(const btp_account *account);
 /* Fails for an account that has expired or whose password is locked. */
 bool btp_account_check_enabled(const btp_account *account, GError **error);

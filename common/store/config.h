@@ -16,7 +16,7 @@ typedef struct {
 
 /* The defaults when there is no file. */
 btp_config *btp_config_load(const btp_store *store, GError **error);
-/* An error's message begins with the line's number. */
+/* An error names the line. */
 btp_config *btp_config_parse(const char *text, size_t size, GError **error);
 void btp_config_free(btp_config *config);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(btp_config, btp_config_free)

@@ -8,7 +8,7 @@
 
 typedef enum {
     BTP_STORE_ERROR_IO,     /* a system call failed */
-    BTP_STORE_ERROR_ABSENT, /* no such file; never leaves store/ */
+    BTP_STORE_ERROR_ABSENT, /* no such file */
     BTP_STORE_ERROR_DENIED, /* the caller may not use the store */
     BTP_STORE_ERROR_BUSY,
     BTP_STORE_ERROR_CONFIG,
@@ -29,8 +29,17 @@ GQuark btp_store_error_quark(void);
 
 /* Both set `error` and yield false. The second takes its cause from errno. */
 #define btp_fail(error, code, ...)                                                                 \
-    (g_set_error(error, BTP_STORE_ERROR, BTP_STORE_ERROR_##code, __VA_ARGS__), false)
-#define btp_fail_errno(error, action, path) (btp_set_errno_error(error, action, path), false)
+    (g_set_error(error, BTP_STORE_ERROR, BTP_STORE_ERROR_##code, __VA_ARGS__), btp_false())
+#define btp_fail_errno(error, action, path) (btp_set_errno_error(error, action, path), btp_false())
 void btp_set_errno_error(GError **error, const char *action, const char *path);
 
+/* A call rather than a constant, so that the macros above may also stand as statements. */
+static inline bool btp_false(void)
+{
+    return false;
+}
+
 #define btp_error_is(error, code) g_error_matches(error, BTP_STORE_ERROR, BTP_STORE_ERROR_##code)
+
+/* Consumes `cause`. True if it is only that a file is absent; otherwise it becomes `error`. */
+bool btp_excuse_absence(GError *cause, GError **error);

@@ -20,3 +20,9 @@ typedef enum {
 /* fprintd's names, such as "right-index-finger". */
 const char *btp_finger_name(btp_finger finger);
 bool btp_finger_parse(const char *name, btp_finger *finger);
+
+/* A set of fingers is an unsigned with these bits. */
+#define BTP_FINGER_BIT(finger) (1U << (finger))
+#define BTP_FOR_EACH_FINGER(finger, set)                                                           \
+    for (btp_finger finger = 0; (finger) < BTP_FINGER_COUNT; (finger)++)                           \
+        if ((set)&BTP_FINGER_BIT(finger))

@@ -50,7 +50,9 @@ int btp_login_load_fd(const btp_login *login);
 
 /* Keeps the fingers enrolled on this model of reader, and fails if there are none. */
 bool btp_login_use_reader(btp_login *login, const char *reader, GError **error);
-/* For the prompt: bit 1 << finger for each finger that can log in. */
+/* Keeps only this finger. Call it before btp_login_use_reader. */
+bool btp_login_use_finger(btp_login *login, btp_finger finger, GError **error);
+/* For the prompt: the set of fingers that can log in. */
 unsigned btp_login_fingers(const btp_login *login);
 
 /* Fails once the fingers have been revoked or replaced. One small read; trying checks it too. */

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "base/cursor.h"
 #include "protect/template.h"
 #include "store/account.h"
 #include "store/finger.h"
@@ -20,8 +21,14 @@ typedef struct {
     uint8_t id[BTP_RECORD_ID_SIZE];
 } btp_entry;
 
+/* As they stand in a roster, and in what a record is bound to. */
+void btp_put_account(btp_sink *sink, const btp_account *account);
+void btp_put_entry(btp_sink *sink, const btp_entry *entry);
+
 GBytes *btp_record_seal(const uint8_t seed[BTP_SEED_SIZE], const btp_account *account,
                         const btp_entry *entry, GBytes *template);
 /* The template, which is wiped with its last reference. */
 GBytes *btp_record_open(const uint8_t seed[BTP_SEED_SIZE], const btp_account *account,
                         const btp_entry *entry, GBytes *record, GError **error);
+/* Judges by the header alone. */
+bool btp_record_is_newer(GBytes *record);

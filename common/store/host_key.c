@@ -1,0 +1,198 @@
+#include "store/host_key.h"
+
+#include <errno.h>
+#include <sodium.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "base/secret.h"
+#include "store/area.h"
+#include "store/format.h"
+#include "store/lock.h"
+#include "store/tpm.h"
+
+#define MAGIC "BTPKEY"
+#define FILE_NAME "host.key"
+/* The kernel's resource manager, which lets several programs share a TPM 2.0. */
+#define DEFAULT_TPM "dev/tpmrm0"
+
+enum {
+    KEPT_PLAIN = 1,
+    KEPT_SEALED = 2,
+};
+
+struct btp_host_key {
+    GBytes *file;
+    bool sealed;
+    btp_tpm_job *unsealing;
+    GBytes *key;
+};
+
+static char *tpm_device(const btp_store *store, const btp_config *config)
+{
+    if (g_str_equal(config->tpm, "auto") || g_str_equal(config->tpm, "off"))
+        return g_build_filename(store->root, DEFAULT_TPM, NULL);
+    return g_strdup(config->tpm);
+}
+
+char *btp_host_key_choose_tpm(const btp_store *store, const btp_config *config)
+{
+    g_autofree char *device = tpm_device(store, config);
+    /* Only certain absence counts: any other failure must not lead to a plain key. */
+    bool absent = access(device, F_OK) != 0 && errno == ENOENT;
+
+    if (g_str_equal(config->tpm, "off") || (g_str_equal(config->tpm, "auto") && absent))
+        return NULL;
+    return g_steal_pointer(&device);
+}
+
+static GBytes *read_file(const btp_store *store, GError **error)
+{
+    return btp_area_read(store, BTP_AREA_STATE, FILE_NAME, BTP_PRIVATE, BTP_STATE_MAX_SIZE, error);
+}
+
+/* The key itself, or what the TPM made of it. */
+static GBytes *parse(GBytes *file, bool *sealed, GError **error)
+{
+    btp_source body;
+
+    if (!btp_state_open(file, MAGIC, &body, error))
+        return NULL;
+
+    uint8_t kept = btp_take_u8(&body);
+
+    *sealed = kept == KEPT_SEALED;
+    if (!*sealed && (kept != KEPT_PLAIN || body.left != BTP_HOST_KEY_SIZE)) {
+        btp_fail(error, DAMAGED, "damaged: it is malformed");
+        return NULL;
+    }
+    return g_bytes_new_from_bytes(file, BTP_HEADER_SIZE + 1, body.left);
+}
+
+btp_host_key *btp_host_key_open(const btp_store *store, const btp_config *config, GError **error)
+{
+    g_autoptr(btp_host_key) key = g_new0(btp_host_key, 1);
+
+    key->file = read_file(store, error);
+    if (!key->file)
+        return NULL;
+
+    g_autoptr(GBytes) payload = parse(key->file, &key->sealed, error);
+    g_autofree char *device = tpm_device(store, config);
+
+    if (!payload)
+        btp_area_blame(store, BTP_AREA_STATE, FILE_NAME, error);
+    else if (key->sealed)
+        key->unsealing = btp_tpm_start(BTP_TPM_UNSEAL, device, payload, error);
+    else
+        key->key = g_steal_pointer(&payload);
+    return key->key || key->unsealing ? g_steal_pointer(&key) : NULL;
+}
+
+/* The file for a fresh key, sealed to `device` unless that is NULL. */
+static GBytes *generate(const char *device, GError **error)
+{
+    uint8_t *bytes = btp_secret_new(BTP_HOST_KEY_SIZE, 1);
+
+    randombytes_buf(bytes, BTP_HOST_KEY_SIZE);
+
+    g_autoptr(GBytes) key = btp_secret_bytes(bytes, BTP_HOST_KEY_SIZE);
+    g_autoptr(btp_tpm_job) job = device ? btp_tpm_start(BTP_TPM_SEAL, device, key, error) : NULL;
+    g_autoptr(GBytes) sealed = job ? btp_tpm_finish(job, error) : NULL;
+    GBytes *payload = device ? sealed : key;
+
+    if (!payload)
+        return NULL;
+
+    btp_state_writer writer = btp_state_begin(MAGIC);
+
+    btp_put_u8(&writer.body, device ? KEPT_SEALED : KEPT_PLAIN);
+    btp_put(&writer.body, g_bytes_get_data(payload, NULL), g_bytes_get_size(payload));
+    return btp_state_finish(&writer);
+}
+
+static bool create_unless_present(const btp_store *store, const btp_config *config, GError **error)
+{
+    g_autoptr(btp_lock) lock = btp_lock_everyone(store, error);
+
+    if (!lock)
+        return false;
+
+    GError *cause = NULL;
+    g_autoptr(GBytes) existing = read_file(store, &cause);
+
+    if (existing || !btp_excuse_absence(cause, error))
+        return existing != NULL;
+
+    g_autoptr(GArray) enrolled = btp_area_list_uids(store, BTP_AREA_SEEDS, error);
+
+    if (!enrolled)
+        return false;
+    if (enrolled->len > 0)
+        return btp_fail(error, HOST_KEY,
+                        "the host key is missing, but seeds sealed under it remain");
+
+    g_autofree char *device = btp_host_key_choose_tpm(store, config);
+    g_autoptr(GBytes) file = generate(device, error);
+
+    if (!file || !btp_area_write(store, BTP_AREA_STATE, FILE_NAME, file, error))
+        return false;
+    btp_log(LOG_NOTICE, "made the host key, %s", device ? "sealed to the TPM" : "with no TPM");
+    return true;
+}
+
+btp_host_key *btp_host_key_provide(const btp_store *store, const btp_config *config, GError **error)
+{
+    return create_unless_present(store, config, error) ? btp_host_key_open(store, config, error)
+                                                       : NULL;
+}
+
+void btp_host_key_free(btp_host_key *key)
+{
+    g_clear_pointer(&key->unsealing, btp_tpm_job_free);
+    g_bytes_unref(key->key);
+    g_bytes_unref(key->file);
+    g_free(key);
+}
+
+bool btp_host_key_is_sealed(const btp_host_key *key)
+{
+    return key->sealed;
+}
+
+int btp_host_key_fd(const btp_host_key *key)
+{
+    return key->unsealing ? btp_tpm_fd(key->unsealing) : -1;
+}
+
+const uint8_t *btp_host_key_get(btp_host_key *key, GError **error)
+{
+    g_autoptr(btp_tpm_job) job = g_steal_pointer(&key->unsealing);
+
+    if (job) {
+        key->key = btp_tpm_finish(job, error);
+        if (!key->key)
+            return NULL;
+    }
+    if (!key->key || g_bytes_get_size(key->key) != BTP_HOST_KEY_SIZE) {
+        btp_fail(error, HOST_KEY, "the TPM gave no host key");
+        return NULL;
+    }
+    return g_bytes_get_data(key->key, NULL);
+}
+
+bool btp_host_key_check_current(const btp_store *store, const btp_host_key *key, GError **error)
+{
+    GError *cause = NULL;
+    g_autoptr(GBytes) file = read_file(store, &cause);
+
+    if (!file && !btp_excuse_absence(cause, error))
+        return false;
+    return (file && g_bytes_equal(file, key->file)) ||
+           btp_fail(error, NOT_ENROLLED, "everyone's fingers have just been revoked");
+}
+
+bool btp_host_key_destroy(const btp_store *store, GError **error)
+{
+    return btp_area_remove(store, BTP_AREA_STATE, FILE_NAME, error);
+}
