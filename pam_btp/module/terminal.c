@@ -1,0 +1,119 @@
+#include "terminal.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+/* With SIGTTOU deferred, the modes can be put back even after the job has lost the foreground. */
+static const int deferred_signals[] = {SIGALRM, SIGHUP,  SIGINT,  SIGPIPE, SIGQUIT, SIGTERM,
+                                       SIGTSTP, SIGTTIN, SIGTTOU, SIGUSR1, SIGUSR2};
+
+btp_job btp_terminal_open(btp_terminal *terminal)
+{
+    /* A description of our own, so O_NONBLOCK reaches nobody else. */
+    const int fd = open("/dev/tty", O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+
+    if (fd < 0)
+        return BTP_JOB_DETACHED;
+    if (tcgetpgrp(fd) != getpgrp()) {
+        close(fd);
+        return BTP_JOB_BACKGROUND;
+    }
+    terminal->fd = fd;
+    return BTP_JOB_FOREGROUND;
+}
+
+bool btp_terminal_is_held(const btp_terminal *terminal)
+{
+    return terminal->signals >= 0;
+}
+
+void btp_terminal_hold(btp_terminal *terminal)
+{
+    sigset_t deferred;
+
+    if (terminal->fd < 0 || btp_terminal_is_held(terminal) ||
+        tcgetattr(terminal->fd, &terminal->found_modes) != 0)
+        return;
+
+    sigemptyset(&deferred);
+    for (size_t i = 0; i < sizeof deferred_signals / sizeof *deferred_signals; i++)
+        sigaddset(&deferred, deferred_signals[i]);
+    /* Polled but never read, so that the signal stays pending for the host. */
+    terminal->signals = signalfd(-1, &deferred, SFD_CLOEXEC);
+    if (terminal->signals < 0)
+        return;
+    pthread_sigmask(SIG_BLOCK, &deferred, &terminal->found_mask);
+
+    /* Canonical mode would hide a half-typed password, which the next prompt then throws away. */
+    struct termios modes = terminal->found_modes;
+
+    modes.c_lflag &= ~(tcflag_t)(ECHO | ECHONL | ISIG | ICANON | IEXTEN);
+    modes.c_cc[VMIN] = 1;
+    modes.c_cc[VTIME] = 0;
+    tcsetattr(terminal->fd, TCSANOW, &modes);
+}
+
+static void erase_character(btp_terminal *terminal)
+{
+    while (terminal->length > 0) {
+        const bool continues = (terminal->line[--terminal->length] & 0xc0) == 0x80;
+
+        if (!continues || !(terminal->found_modes.c_iflag & IUTF8))
+            break;
+    }
+}
+
+static btp_keys take_key(btp_terminal *terminal, cc_t key)
+{
+    const cc_t *special = terminal->found_modes.c_cc;
+
+    if (key == '\n' || key == '\r')
+        return BTP_KEYS_ENTERED;
+    if (key == _POSIX_VDISABLE)
+        return BTP_KEYS_TYPING;
+    if (key == special[VINTR] || key == special[VQUIT] || key == special[VSUSP] ||
+        key == special[VEOF])
+        return BTP_KEYS_CANCELLED;
+
+    if (key == special[VKILL] || key == special[VWERASE])
+        terminal->length = 0;
+    else if (key == special[VERASE])
+        erase_character(terminal);
+    else if (terminal->length < sizeof terminal->line - 1) /* pam_unix cuts at the same length */
+        terminal->line[terminal->length++] = (char)key;
+    terminal->line[terminal->length] = '\0';
+    return BTP_KEYS_TYPING;
+}
+
+btp_keys btp_terminal_read(btp_terminal *terminal)
+{
+    btp_keys keys = BTP_KEYS_TYPING;
+
+    /* A byte at a time leaves what follows the line for its rightful reader. */
+    for (size_t i = 0; i < sizeof terminal->line && keys == BTP_KEYS_TYPING; i++) {
+        cc_t key;
+        const ssize_t got = read(terminal->fd, &key, 1);
+
+        if (got < 0 && (errno == EAGAIN || errno == EINTR))
+            break;
+        keys = got == 1 ? take_key(terminal, key) : BTP_KEYS_CANCELLED;
+    }
+    return keys;
+}
+
+void btp_terminal_close(btp_terminal *terminal, bool discard_input)
+{
+    explicit_bzero(terminal->line, sizeof terminal->line);
+    if (btp_terminal_is_held(terminal)) {
+        if (discard_input)
+            tcflush(terminal->fd, TCIFLUSH);
+        tcsetattr(terminal->fd, TCSANOW, &terminal->found_modes);
+        close(terminal->signals);
+        pthread_sigmask(SIG_SETMASK, &terminal->found_mask, NULL);
+    }
+    if (terminal->fd >= 0)
+        close(terminal->fd);
+}
