@@ -1,0 +1,81 @@
+"""A stand-in for btp-verifyd, for what the real one never does. It restates pam_btp/wire.h."""
+
+import re
+import socket
+import struct
+from typing import NamedTuple
+
+from . import build
+from .process import PATIENCE
+
+MAGIC = b"BTP\x01"
+REQUEST = struct.Struct("<4sBBH??256s64s")
+REPLY = struct.Struct("<4sBH?BBH?32s")
+AUTHENTICATE, LOGGED_IN = 1, 2
+PROMPT, POOR_TOUCH, MISS, VERDICT = 1, 2, 3, 4
+
+_header = (build.SOURCE / "pam_btp/wire.h").read_text()
+OUTCOMES = re.findall(r"^    BTP_OUTCOME_(\w+),", _header, re.MULTILINE)[:-1]
+ADVICE = re.findall(r"^    BTP_ADVICE_(\w+),", _header, re.MULTILINE)[:-1]
+
+
+class Request(NamedTuple):
+    kind: int
+    max_tries: int
+    timeout: int
+    remote: bool
+    wants_secret: bool
+    user: str
+    service: str
+
+
+def reply(kind, fingers=0, swipe=False, advice=0, outcome=0, wait=0, secret=b""):
+    return REPLY.pack(MAGIC, kind, fingers, swipe, advice, outcome, wait, bool(secret), secret)
+
+
+def prompt(fingers=1 << 6, swipe=False):
+    return reply(PROMPT, fingers, swipe)
+
+
+def verdict(name, **fields):
+    return reply(VERDICT, outcome=OUTCOMES.index(name), **fields)
+
+
+class ScriptedVerifier:
+    def __init__(self, machine):
+        self._cleanup = machine.cleanup
+        self._listener = self._cleanup.enter_context(socket.socket(socket.AF_UNIX))
+        self._listener.bind(str(machine.socket))
+        self._listener.listen()
+        machine.socket.chmod(0o666)
+        self._connection = None
+
+    def accept(self) -> Request:
+        self._listener.settimeout(PATIENCE)
+        self._connection = self._cleanup.enter_context(self._listener.accept()[0])
+        self._connection.settimeout(PATIENCE)
+        _, *numbers, user, service = REQUEST.unpack(self._connection.recv(REQUEST.size))
+        return Request(*numbers, user.rstrip(b"\0").decode(), service.rstrip(b"\0").decode())
+
+    def send(self, *frames):
+        self._connection.sendall(b"".join(frames))
+
+    def answer(self, *frames) -> Request:
+        request = self.accept()
+        self.send(*frames)
+        return request
+
+    def hang_up(self):
+        self._connection.close()
+
+    def await_hang_up(self):
+        assert self._connection.recv(1) == b""
+
+    def has_caller(self):
+        """Whether a connection is waiting to be accepted."""
+        self._listener.setblocking(False)
+        try:
+            self._listener.accept()[0].close()
+        except BlockingIOError:
+            return False
+        return True

@@ -1,0 +1,13 @@
+pam_host = executable('btp-pam-host', 'pam_host.c', dependencies: pam)
+
+# These go into sudo and its like, where a sanitizer's runtime cannot follow.
+unsanitized = ['b_sanitize=none', 'b_coverage=false']
+shared_library('pam_btp_plain', kwargs: module_build, override_options: unsanitized)
+shared_library('pam_witness', 'pam_witness.c', name_prefix: '', dependencies: pam,
+  override_options: unsanitized)
+
+pytest = find_program('pytest-3', 'pytest', required: false, disabler: true)
+test('e2e', pytest,
+  args: ['-q', '-rs', '-p', 'no:cacheprovider', '--numprocesses=4', meson.current_source_dir()],
+  env: {'BTP_BUILD': meson.project_build_root(), 'PYTHONDONTWRITEBYTECODE': '1'},
+  suite: 'e2e', is_parallel: false, timeout: 1800)
