@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/secret.h"
+#include "base/vector.h"
 
 #define FINEST_INTERVALS (1 << BTP_DROBA_MAX_BITS)
 /* Samples that agree exactly must not make a feature infinitely reliable. */
@@ -29,25 +30,31 @@ btp_droba_feature btp_droba_estimate(const float *samples, int count, btp_droba_
     return (btp_droba_feature){mean, MAX(spread, MIN_SPREAD)};
 }
 
-static unsigned interval_of(float value, int bits)
+static uint8_t interval_of(float value)
 {
-    unsigned finest = 0;
+    int interval = 0;
 
     for (int i = 1; i < FINEST_INTERVALS; i++)
-        finest += value >= edges[i];
-    return finest >> (BTP_DROBA_MAX_BITS - bits);
+        interval += value >= edges[i];
+    return (uint8_t)interval;
 }
 
-unsigned btp_droba_quantise(float value, int bits)
+BTP_VECTORISED
+static void quantise_all(const float *restrict values, size_t count, uint8_t *restrict intervals)
 {
-    const unsigned interval = interval_of(value, bits);
-    return interval ^ interval >> 1;
+    for (size_t i = 0; i < count; i++)
+        intervals[i] = interval_of(values[i]);
+}
+
+void btp_droba_quantise(const float *values, size_t count, uint8_t *intervals)
+{
+    quantise_all(values, count, intervals);
 }
 
 double btp_droba_log_detection(btp_droba_feature feature, int bits)
 {
     const unsigned width = 1U << (BTP_DROBA_MAX_BITS - bits);
-    const unsigned lower = interval_of(feature.mean, bits) * width;
+    const unsigned lower = interval_of(feature.mean) / width * width;
     const double scale = M_SQRT1_2 / feature.spread;
 
     /* From the two tails, which keep their precision where the rate itself rounds to 1. */
@@ -96,4 +103,24 @@ bool btp_droba_allocate(const btp_droba_feature *features, int count, int total,
             play(tree, node);
     }
     return true;
+}
+
+void btp_droba_list_bits(const uint8_t *allocation, int count, btp_droba_bit *list)
+{
+    for (int feature = 0; feature < count; feature++)
+        for (int level = 1; level <= allocation[feature]; level++)
+            *list++ = (btp_droba_bit){(uint16_t)feature, (uint8_t)(FINEST_INTERVALS >> level)};
+}
+
+void btp_droba_read_bits(const btp_droba_bit *list, int length, const uint8_t *intervals,
+                         size_t stride, btp_bits *string)
+{
+    for (int limb = 0; limb < BTP_BITS_LIMBS; limb++) {
+        uint64_t bits = 0;
+        for (int i = MIN(length, 64 * (limb + 1)) - 1; i >= 64 * limb; i--) {
+            const unsigned interval = intervals[list[i].feature * stride];
+            bits = 2 * bits + (((interval ^ interval >> 1) & list[i].mask) != 0);
+        }
+        string->limb[limb] = bits;
+    }
 }

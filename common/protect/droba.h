@@ -5,8 +5,8 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
+
+#include "protect/bits.h"
 
 #define BTP_DROBA_MAX_BITS 3
 
@@ -25,11 +25,8 @@ typedef struct {
 /* Of `count` >= 1 samples. A few give a poor variance, so it is shrunk toward the prior's. */
 btp_droba_feature btp_droba_estimate(const float *samples, int count, btp_droba_prior prior);
 
-/*
- * The Gray code of the value's interval, among 2^bits equally likely ones. A shorter code is the
- * leading bits of a longer one.
- */
-unsigned btp_droba_quantise(float value, int bits);
+/* Which of eight equally likely intervals each value falls in, from 0 for the lowest. */
+void btp_droba_quantise(const float *values, size_t count, uint8_t *intervals);
 
 /* The logarithm of the chance that another sample falls in the same interval as the mean. */
 double btp_droba_log_detection(btp_droba_feature feature, int bits);
@@ -40,3 +37,16 @@ double btp_droba_log_detection(btp_droba_feature feature, int bits);
  */
 bool btp_droba_allocate(const btp_droba_feature *features, int count, int total,
                         uint8_t *allocation) G_GNUC_WARN_UNUSED_RESULT;
+
+/* One bit of one feature's Gray code. A shorter code is the leading bits of a longer one. */
+typedef struct {
+    uint16_t feature;
+    uint8_t mask;
+} btp_droba_bit;
+
+/* Lists an allocation's bits, feature by feature. */
+void btp_droba_list_bits(const uint8_t *allocation, int count, btp_droba_bit *list);
+
+/* Reads the `length` listed bits of a sample whose feature f is at intervals[f * stride]. */
+void btp_droba_read_bits(const btp_droba_bit *list, int length, const uint8_t *intervals,
+                         size_t stride, btp_bits *string);

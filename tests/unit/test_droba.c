@@ -8,6 +8,22 @@ static float normal(GRand *rand)
     return (float)(sqrt(-2 * log(1 - g_rand_double(rand))) * cos(2 * G_PI * g_rand_double(rand)));
 }
 
+static unsigned code_of(float value, int bits)
+{
+    const uint8_t allocation = (uint8_t)bits;
+    btp_droba_bit list[BTP_DROBA_MAX_BITS];
+    uint8_t interval;
+    btp_bits string;
+    unsigned code = 0;
+
+    btp_droba_quantise(&value, 1, &interval);
+    btp_droba_list_bits(&allocation, 1, list);
+    btp_droba_read_bits(list, bits, &interval, 1, &string);
+    for (int i = 0; i < bits; i++)
+        code = 2 * code + btp_bits_get(&string, i);
+    return code;
+}
+
 static void test_intervals_are_equally_likely(void)
 {
     g_autoptr(GRand) rand = g_rand_new_with_seed(1);
@@ -16,7 +32,7 @@ static void test_intervals_are_equally_likely(void)
     for (int bits = 0; bits <= BTP_DROBA_MAX_BITS; bits++) {
         int counts[1 << BTP_DROBA_MAX_BITS] = {0};
         for (int i = 0; i < draws; i++)
-            counts[btp_droba_quantise(normal(rand), bits)]++;
+            counts[code_of(normal(rand), bits)]++;
         for (int code = 0; code < 1 << bits; code++)
             g_assert_cmpint(ABS(counts[code] - (draws >> bits)), <, 500);
     }
@@ -29,7 +45,7 @@ static void test_gray_codes(void)
 
     for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
         for (int bits = 0; bits <= 3; bits++)
-            g_assert_cmpuint(btp_droba_quantise(values[i], bits), ==, codes[i] >> (3 - bits));
+            g_assert_cmpuint(code_of(values[i], bits), ==, codes[i] >> (3 - bits));
 }
 
 static void test_detection_rate_is_what_samples_give(void)
@@ -42,8 +58,8 @@ static void test_detection_rate_is_what_samples_give(void)
         for (int bits = 0; bits <= BTP_DROBA_MAX_BITS; bits++) {
             int kept = 0;
             for (int i = 0; i < draws; i++)
-                kept += btp_droba_quantise(features[f].mean + features[f].spread * normal(rand),
-                                           bits) == btp_droba_quantise(features[f].mean, bits);
+                kept += code_of(features[f].mean + features[f].spread * normal(rand), bits) ==
+                        code_of(features[f].mean, bits);
             g_assert_cmpfloat_with_epsilon(exp(btp_droba_log_detection(features[f], bits)),
                                            (double)kept / draws, 0.01);
         }

@@ -3,3 +3,6 @@
  * parser to skip, and returns the exit status.
  */
 #pragma once
+
+int btp_command_decoders(int argc, char **argv);
+int btp_command_loggm_droba(int argc, char **argv);

@@ -12,6 +12,8 @@ typedef struct {
 } command;
 
 static const command commands[] = {
+    {"decoders", btp_command_decoders, "Time the BCH decoder for each code"},
+    {"paper loggm-droba", btp_command_loggm_droba, "Reproduce the LogGM and DROBA palm paper"},
     {NULL, NULL, NULL},
 };
 
