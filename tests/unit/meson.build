@@ -4,3 +4,6 @@ foreach name : ['bch', 'droba', 'share']
   test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: protect_dep))
 endforeach
 test('palm', executable('test_palm', 'test_palm.c', dependencies: palm_dep))
+
+test('picture', executable('test_picture', 'test_picture.c', dependencies: eval_frame_dep))
+test('synth', executable('test_synth', 'test_synth.c', dependencies: synth_dep))
