@@ -30,6 +30,6 @@ void btp_fuzz_add_seed(const void *data, size_t size)
 
     g_autofree char *path = g_strdup_printf("%s/seed-%d", corpus, ++count);
 
-    g_file_set_contents_full(path, data, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0666, &error);
+    g_file_set_contents(path, data, (gssize)size, &error);
     g_assert_no_error(error);
 }

@@ -21,8 +21,7 @@ static char *put(const char *name, const char *bytes, gssize size)
 {
     char *path = g_build_filename(scratch, name, NULL);
 
-    g_assert_true(
-        g_file_set_contents_full(path, bytes, size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+    g_assert_true(g_file_set_contents(path, bytes, size, NULL));
     return path;
 }
 

@@ -19,8 +19,6 @@ subdir('palm')
 # The commands, in a library so that tests can link them.
 eval_sources = ['decoders.c']
 eval_deps = [eval_frame_dep, palm_dep, stats_dep, protect_dep]
-eval_sources = []
-eval_deps = [eval_frame_dep, stats_dep, protect_dep]
 subdir('speed')
 
 eval_dep = declare_dependency(

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <gdk-pixbuf/gdk-pixbuf.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #include "eval/cli.h"
@@ -26,42 +27,59 @@ static bool check_file(const char *path, GError **error)
     return false;
 }
 
-static void check_header(GdkPixbufLoader *loader, int width, int height, GError **refusal)
+static bool check_header(const char *path, GError **error)
 {
     static const char *const formats[] = {"png", "tiff", "bmp", "pnm", NULL};
-    g_autofree char *format = gdk_pixbuf_format_get_name(gdk_pixbuf_loader_get_format(loader));
+    int width = 0;
+    int height = 0;
+    GdkPixbufFormat *found = gdk_pixbuf_get_file_info(path, &width, &height);
+    g_autofree char *format = found ? gdk_pixbuf_format_get_name(found) : NULL;
 
-    if (!g_strv_contains(formats, format))
-        g_set_error(refusal, BTP_TOOL_ERROR, 0, "a %s image, not PNG, TIFF, BMP or PGM", format);
+    if (!format)
+        g_set_error(error, BTP_TOOL_ERROR, 0, "not a whole PNG, TIFF, BMP or PGM image");
+    else if (!g_strv_contains(formats, format))
+        g_set_error(error, BTP_TOOL_ERROR, 0, "a %s image, not PNG, TIFF, BMP or PGM", format);
     else if (MAX(width, height) > BTP_IMAGE_MAX_SIDE || width * height > BTP_IMAGE_MAX_PIXELS)
-        g_set_error(refusal, BTP_TOOL_ERROR, 0,
+        g_set_error(error, BTP_TOOL_ERROR, 0,
                     "%d x %d pixels is over the limit of %d a side and %d in all", width, height,
                     BTP_IMAGE_MAX_SIDE, BTP_IMAGE_MAX_PIXELS);
-    /* A size of zero stops the decoder before it allocates. */
-    if (*refusal)
-        gdk_pixbuf_loader_set_size(loader, 0, 0);
+    else
+        return true;
+    return false;
+}
+
+static void count_rows(G_GNUC_UNUSED GdkPixbufLoader *loader, G_GNUC_UNUSED int x,
+                       G_GNUC_UNUSED int y, G_GNUC_UNUSED int width, int height, int *rows)
+{
+    *rows += height;
+}
+
+/* The loader takes a file that stops early for a slow download, and leaves the rest unpainted. */
+static bool cut_short(const char *bytes, size_t size, const GdkPixbuf *pixbuf, int rows)
+{
+    /* An interlaced PNG reports each row several times. */
+    bool unfinished_png = g_str_has_prefix(bytes, "\x89PNG") && !memmem(bytes, size, "IEND", 4);
+
+    return !pixbuf || rows < gdk_pixbuf_get_height(pixbuf) || unfinished_png;
 }
 
 static GdkPixbuf *decode(const char *bytes, size_t size, GError **error)
 {
     g_autoptr(GdkPixbufLoader) loader = gdk_pixbuf_loader_new();
     g_autoptr(GError) damage = NULL;
-    GError *refusal = NULL;
+    int rows = 0;
 
-    g_signal_connect(loader, "size-prepared", G_CALLBACK(check_header), &refusal);
+    g_signal_connect(loader, "area-updated", G_CALLBACK(count_rows), &rows);
 
     /* A failed write closes the loader. */
     bool whole = gdk_pixbuf_loader_write(loader, (const guchar *)bytes, size, &damage) &&
                  gdk_pixbuf_loader_close(loader, &damage);
     GdkPixbuf *pixbuf = gdk_pixbuf_loader_get_pixbuf(loader);
 
-    if (refusal)
-        g_propagate_error(error, refusal);
-    else if (!whole || !pixbuf)
-        g_set_error(error, BTP_TOOL_ERROR, 0, "not a whole PNG, TIFF, BMP or PGM image (%s)",
-                    damage ? damage->message : "no pixels");
-    else
+    if (whole && !cut_short(bytes, size, pixbuf, rows))
         return g_object_ref(pixbuf);
+    g_set_error(error, BTP_TOOL_ERROR, 0, "not a whole image: %s",
+                damage ? damage->message : "the file is cut short");
     return NULL;
 }
 
@@ -93,7 +111,8 @@ btp_picture *btp_picture_load(const char *path, GError **error)
     g_autofree char *bytes = NULL;
     size_t size = 0;
 
-    if (check_file(path, error) && g_file_get_contents(path, &bytes, &size, error))
+    if (check_file(path, error) && check_header(path, error) &&
+        g_file_get_contents(path, &bytes, &size, error))
         pixbuf = decode(bytes, size, error);
     if (!pixbuf) {
         g_prefix_error(error, "%s: ", path);
@@ -109,8 +128,7 @@ static bool save_pgm(const btp_image *image, const char *path, GError **error)
 
     g_string_printf(file, "P5\n%d %d\n255\n", image->width, image->height);
     g_string_append_len(file, (const char *)image->pixels, (gssize)image->width * image->height);
-    return g_file_set_contents_full(path, file->str, (gssize)file->len, G_FILE_SET_CONTENTS_NONE,
-                                    0666, error);
+    return g_file_set_contents(path, file->str, (gssize)file->len, error);
 }
 
 bool btp_picture_save(const btp_image *image, const char *path, GError **error)

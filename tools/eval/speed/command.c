@@ -167,7 +167,7 @@ static GArray *measure(const char *folder, int enrolled, const btp_scheme *schem
     return g_steal_pointer(&logins);
 }
 
-int btp_speed_command(int argc, char **argv)
+int btp_command_speed(int argc, char **argv)
 {
     g_autofree char *only = NULL;
     gboolean json = FALSE;
