@@ -1,9 +1,8 @@
 /* btp-eval decoders: how long each BCH code takes to build, to correct a word and to refuse one. */
-#include <time.h>
-
 #include "eval/cli.h"
 #include "eval/commands.h"
 #include "eval/json.h"
+#include "eval/speed/clock.h"
 #include "eval/stats/report.h"
 #include "protect/bch.h"
 
@@ -18,13 +17,9 @@ typedef struct {
     double refuse;
 } timing;
 
-/* Of this thread's processor time, which other programs do not disturb. */
 static double microseconds(void)
 {
-    struct timespec now;
-
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
+    return 1e3 * btp_cpu_ms(CLOCK_THREAD_CPUTIME_ID);
 }
 
 static btp_bits damaged_codeword(const btp_bch *code, int errors, GRand *rand)
