@@ -1,10 +1,24 @@
 # shellcheck shell=bash
 # Sourced by the scripts beside it: installs packages and sets up build folders.
 
+# The comment that opens the calling script.
+usage=$(sed -n '2,/^[^#]/{/^# shellcheck/d;s/^# \?//p}' "$0")
+
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 # The store refuses files that a group may write.
 umask 022
 PATH=$PATH:/usr/sbin:/sbin
+
+# usage_exit ARGUMENT: for an argument that the script does not take.
+usage_exit() {
+    case $1 in -h | --help) echo "$usage" && exit 0 ;; esac
+    echo "$usage" >&2
+    exit 2
+}
+
+is_installed() {
+    [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]]
+}
 
 # install_packages NAME...: asks for root only if one is missing.
 install_packages() {
@@ -15,8 +29,7 @@ install_packages() {
         return
     fi
     for name; do
-        dpkg-query -W -f '${db:Status-Status}\n' "$name" 2>/dev/null | grep -qx installed ||
-            missing+=("$name")
+        is_installed "$name" || missing+=("$name")
     done
     ((${#missing[@]})) || return 0
 
@@ -30,12 +43,15 @@ install_packages() {
     return 1
 }
 
-# install_listed SECTION...: those under each "# SECTION" line of tools/packages.txt.
+# listed SECTION...: the packages under each "# SECTION" line of tools/packages.txt.
+listed() {
+    awk -v wanted=" $* " '/^#/ { on = index(wanted, " " $2 " "); next } on && NF' tools/packages.txt
+}
+
 install_listed() {
     local names
 
-    mapfile -t names < <(awk -v wanted=" $* " \
-        '/^#/ { on = index(wanted, " " $2 " "); next } on && NF' tools/packages.txt)
+    mapfile -t names < <(listed "$@")
     install_packages "${names[@]}"
 }
 

@@ -1,0 +1,74 @@
+"""The story that tools/demo tells. It stops with status 1 at any step that goes otherwise."""
+
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from harness.fingers import OWNER, STRANGER, probe, touches
+from harness.machine import Machine
+
+
+def step(title):
+    print(f"\n{title}", flush=True)
+
+
+def enrol(machine, *arguments):
+    print("  $ btp-enroll", *arguments, machine.user, flush=True)
+    done = machine.run_enroll(*arguments, "--", machine.user, touches=touches(OWNER))
+    for event in done.events:
+        if event["event"] != "waiting":
+            print("   ", event["message"])
+    if done.status != 0:
+        sys.exit(f"The enrolment failed: {done!r}")
+    (record,) = (path for path in records(machine).rglob("*") if path.is_file())
+    name = record.relative_to(machine.root)
+    print(f"    Stored: {str(name)[:40]}..., {record.stat().st_size} bytes, encrypted")
+
+
+def log_in(machine, finger, expected):
+    print("  > pam_authenticate()", flush=True)
+    login = machine.login(probe(finger), options="max-tries=1")
+    for line in login.lines:
+        print("   ", line.split(": ", 1)[1])
+    if login.result != expected:
+        sys.exit(f"Expected {expected}: {login!r}\n{machine.verifier!r}")
+
+
+def records(machine):
+    return machine.root / "etc/btp/templates"
+
+
+def put_back(machine, backup):
+    shutil.rmtree(records(machine))
+    shutil.copytree(backup, records(machine))
+
+
+def tell(machine):
+    step("1. Enrol a synthetic finger on libfprint's virtual reader")
+    enrol(machine)
+    machine.start_verifier()
+
+    step("2. Log in through libpam, with a new impression of that finger")
+    log_in(machine, OWNER, "PAM_SUCCESS")
+
+    step("3. Another finger is refused")
+    log_in(machine, STRANGER, "PAM_MAXTRIES")
+
+    step("4. A thief copies the record, so reissue: the same finger, under a new seed")
+    stolen = shutil.copytree(records(machine), machine.directory / "stolen")
+    enrol(machine, "--reissue")
+    log_in(machine, OWNER, "PAM_SUCCESS")
+
+    step("5. The old record, put back in place of the new, is refused even for the right finger")
+    put_back(machine, stolen)
+    log_in(machine, OWNER, "PAM_AUTHINFO_UNAVAIL")
+
+    step("All five steps went as they should.")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory(prefix="btp-demo-") as scratch:
+        demo_machine = Machine(Path(scratch), cache=None)
+        with demo_machine.cleanup:
+            tell(demo_machine)
