@@ -6,3 +6,4 @@ wire_dep = declare_dependency(
   include_directories: wire_include)
 
 subdir('module')
+subdir('stacks')
