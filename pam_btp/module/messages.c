@@ -39,8 +39,8 @@ static const char *const verdicts[BTP_OUTCOME_COUNT] = {
     [BTP_OUTCOME_DAMAGED] = N_("Your fingerprint record cannot be used. Run btp-enroll --doctor."),
     [BTP_OUTCOME_PASSWORD_DUE] = N_("A fingerprint is not enough this time."),
     [BTP_OUTCOME_NO_READER] = N_("No fingerprint reader is connected."),
-    [BTP_OUTCOME_MATCH_ON_CHIP] = N_("This fingerprint reader matches on its own chip and gives no "
-                                     "image. Use fprintd with it."),
+    [BTP_OUTCOME_MATCH_ON_CHIP] =
+        N_("This reader matches on its chip and gives no image. Use fprintd."),
     [BTP_OUTCOME_OTHER_READER] = N_("Your fingers were enrolled on another model of reader."),
     [BTP_OUTCOME_BUSY] = N_("The fingerprint reader is busy with another program."),
     [BTP_OUTCOME_TOO_HOT] = N_("The fingerprint reader is too hot. Let it cool for a few minutes."),

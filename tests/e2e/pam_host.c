@@ -11,13 +11,16 @@
  *     silent                                 pass PAM_SILENT from here on
  *     user=, rhost=, tty=                    set an item
  *     pause                                  wait for a line on standard input
+ *     usage                                  print the heap in use and the open descriptors
  *     repeat=N                               first only: run the rest N times, each on a new handle
  *
  * It prints "info: TEXT", "error: TEXT", "prompt: TEXT" (answered from standard input) and
  * "result: PAM_NAME", and exits 0 if the last result was PAM_SUCCESS. What the modules log
  * is copied to standard error.
  */
+#include <dirent.h>
 #include <locale.h>
+#include <malloc.h>
 #include <security/pam_appl.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -70,6 +73,21 @@ static int report(int result)
     return result;
 }
 
+/* Under AddressSanitizer this heap stays empty, and LeakSanitizer does the counting at exit. */
+static void print_usage(void)
+{
+    const struct mallinfo2 heap = mallinfo2();
+    DIR *descriptors = opendir("/proc/self/fd");
+    int count = 0;
+
+    if (!descriptors)
+        abort();
+    while (readdir(descriptors))
+        count++;
+    closedir(descriptors);
+    printf("usage: %zu bytes, %d entries in /proc/self/fd\n", heap.uordblks + heap.hblkhd, count);
+}
+
 static const char *value_of(const char *step, const char *key)
 {
     return strncmp(step, key, strlen(key)) == 0 ? step + strlen(key) : NULL;
@@ -95,6 +113,8 @@ static int run_step(pam_handle_t *pam, const char *step, int *flags, int last)
     } else if (strcmp(step, "pause") == 0) {
         puts("paused:");
         free(read_line());
+    } else if (strcmp(step, "usage") == 0) {
+        print_usage();
     } else if ((value = value_of(step, "user="))) {
         pam_set_item(pam, PAM_USER, value);
     } else if ((value = value_of(step, "rhost="))) {

@@ -132,7 +132,7 @@ MATCH = verdict("MATCH")
     "sent",
     [b"", prompt(), MATCH[:-1], b"BTP\x02" + MATCH[4:], b"\0" * 99, b"\xff" * 99]
     + [reply(4, outcome=len(OUTCOMES)), reply(MISS, outcome=OUTCOMES.index("MATCH"))],
-    ids="nothing prompt cut newer zeros ones range not-a-verdict".split(),
+    ids=["nothing", "prompt", "cut", "newer", "zeros", "ones", "range", "not-a-verdict"],
 )
 def test_a_verifier_that_crashes_or_babbles_grants_nothing(machine, scripted, sent):
     login = machine.start_login()

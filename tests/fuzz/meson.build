@@ -1,5 +1,6 @@
 # Each entry is fuzz_NAME.c, with what it links. tools/fuzz builds and runs them.
 fuzz_targets = {
+  'wire': [wire_dep],
 }
 
 fuzzers = []

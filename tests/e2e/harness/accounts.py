@@ -15,6 +15,9 @@ ALL ALL=(ALL:ALL) ALL
 """
 
 MOUNTS = """
+for top in etc usr; do
+    [ ! -d "$3/$top" ] || mount -t overlay -o "lowerdir=/$top:$3/$top" overlay /$top
+done
 for name in passwd shadow group sudoers; do
     [ ! -e /etc/$name ] || mount --bind "$1/$name" /etc/$name
 done
@@ -39,7 +42,8 @@ class Accounts:
         (self.etc / "sudoers").write_text(SUDOERS)
         (self.etc / "sudoers").chmod(0o440)
         unshare = ["unshare", "--mount", "--propagation", "private"]
-        holder = machine.spawn([*unshare, "sh", "-ec", MOUNTS, "sh", self.etc, machine.pam_d])
+        sources = [self.etc, machine.pam_d, build.HOSTS]
+        holder = machine.spawn([*unshare, "sh", "-ec", MOUNTS, "sh", *sources])
         assert holder.read_line() == "ready", holder
         machine.prefix = ["nsenter", f"--mount=/proc/{holder.pid}/ns/mnt"]
         machine.user = "alice"

@@ -14,3 +14,5 @@ PAM_HOST = BUILD / "tests/e2e/btp-pam-host"
 WITNESS = BUILD / "tests/e2e/pam_witness.so"
 # The module without sanitizers, whose runtime cannot be loaded late or into a setuid program.
 PLAIN_MODULE = BUILD / "tests/e2e/pam_btp_plain.so"
+# Where tools/check unpacks sudo and i3lock, since installing them would add to /etc/pam.d.
+HOSTS = SOURCE / "build-hosts"

@@ -96,13 +96,13 @@ class Machine:
     def write_stack(self, service, *lines):
         (self.pam_d / service).write_text("".join(line + "\n" for line in lines))
 
-    def start_login(
-        self, *steps, service="login", user=None, options="", stack=None, wrapper=(), env=None
-    ) -> Login:
+    def login_command(self, *steps, service="login", user=None, options="", stack=None):
         """Steps are btp-pam-host's. By default the stack's result is the module's own."""
         self.write_stack(service, *(stack or [f"auth required {self.btp(options)}"]))
-        command = [*wrapper, self.pam_host, self.pam_d, service, user or self.user, *steps]
-        return self.spawn(command, Login, env)
+        return [self.pam_host, self.pam_d, service, user or self.user, *steps]
+
+    def start_login(self, *steps, wrapper=(), env=None, **options) -> Login:
+        return self.spawn([*wrapper, *self.login_command(*steps, **options)], Login, env)
 
     def login(self, *images, steps=(), **options) -> Login:
         """A whole login, with one touch for each image. See its `result`."""

@@ -26,7 +26,7 @@ class Process:
         self.command = [str(word) for word in command]
         self.lines = []
         self._pending = b""
-        self._stderr = tempfile.TemporaryFile("ab+")
+        self._stderr = tempfile.TemporaryFile("ab+")  # noqa: SIM115 (see close)
         self._popen = subprocess.Popen(
             self.command,
             stdin=subprocess.PIPE,

@@ -29,6 +29,13 @@ class VirtualReader:
     def touch(self, image):
         self.send(image)
 
+    def touch_if_open(self, image):
+        try:
+            self.touch(image)
+        except (ConnectionError, FileNotFoundError):
+            return False
+        return True
+
     def hold(self, image):
         """Leaves the finger down."""
         self.send((-3, 0), (-4, 1), image)

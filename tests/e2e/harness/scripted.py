@@ -43,19 +43,25 @@ def verdict(name, **fields):
 
 class ScriptedVerifier:
     def __init__(self, machine):
-        self._cleanup = machine.cleanup
-        self._listener = self._cleanup.enter_context(socket.socket(socket.AF_UNIX))
+        self._listener = machine.cleanup.enter_context(socket.socket(socket.AF_UNIX))
         self._listener.bind(str(machine.socket))
         self._listener.listen()
         machine.socket.chmod(0o666)
         self._connection = None
+        machine.cleanup.callback(self.hang_up)
 
     def accept(self) -> Request:
         self._listener.settimeout(PATIENCE)
-        self._connection = self._cleanup.enter_context(self._listener.accept()[0])
+        caller = self._listener.accept()[0]
+        self.hang_up()
+        self._connection = caller
         self._connection.settimeout(PATIENCE)
         _, *numbers, user, service = REQUEST.unpack(self._connection.recv(REQUEST.size))
         return Request(*numbers, user.rstrip(b"\0").decode(), service.rstrip(b"\0").decode())
+
+    @property
+    def caller_pid(self):
+        return self._connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED)
 
     def send(self, *frames):
         self._connection.sendall(b"".join(frames))
@@ -66,7 +72,8 @@ class ScriptedVerifier:
         return request
 
     def hang_up(self):
-        self._connection.close()
+        if self._connection:
+            self._connection.close()
 
     def await_hang_up(self):
         assert self._connection.recv(1) == b""
