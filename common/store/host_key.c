@@ -69,20 +69,38 @@ static GBytes *parse(GBytes *file, bool *sealed, GError **error)
     return g_bytes_new_from_bytes(file, BTP_HEADER_SIZE + 1, body.left);
 }
 
+/* Unlike one account's file, a missing or damaged host key is mended only by revoking everyone. */
+static btp_host_key *lost(GError **error)
+{
+    if (error && (btp_error_is(*error, ABSENT) || btp_error_is(*error, DAMAGED)))
+        (*error)->code = BTP_STORE_ERROR_HOST_KEY;
+    return NULL;
+}
+
+bool btp_host_key_exists(const btp_store *store)
+{
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GBytes) file = read_file(store, &cause);
+
+    return file || !btp_error_is(cause, ABSENT);
+}
+
 btp_host_key *btp_host_key_open(const btp_store *store, const btp_config *config, GError **error)
 {
     g_autoptr(btp_host_key) key = g_new0(btp_host_key, 1);
 
     key->file = read_file(store, error);
     if (!key->file)
-        return NULL;
+        return lost(error);
 
     g_autoptr(GBytes) payload = parse(key->file, &key->sealed, error);
     g_autofree char *device = tpm_device(store, config);
 
-    if (!payload)
+    if (!payload) {
         btp_area_blame(store, BTP_AREA_STATE, FILE_NAME, error);
-    else if (key->sealed)
+        return lost(error);
+    }
+    if (key->sealed)
         key->unsealing = btp_tpm_start(BTP_TPM_UNSEAL, device, payload, error);
     else
         key->key = g_steal_pointer(&payload);
@@ -115,14 +133,8 @@ static bool create_unless_present(const btp_store *store, const btp_config *conf
 {
     g_autoptr(btp_lock) lock = btp_lock_everyone(store, error);
 
-    if (!lock)
-        return false;
-
-    GError *cause = NULL;
-    g_autoptr(GBytes) existing = read_file(store, &cause);
-
-    if (existing || !btp_excuse_absence(cause, error))
-        return existing != NULL;
+    if (!lock || btp_host_key_exists(store))
+        return lock != NULL;
 
     g_autoptr(GArray) enrolled = btp_area_list_uids(store, BTP_AREA_SEEDS, error);
 
@@ -143,8 +155,9 @@ static bool create_unless_present(const btp_store *store, const btp_config *conf
 
 btp_host_key *btp_host_key_provide(const btp_store *store, const btp_config *config, GError **error)
 {
-    return create_unless_present(store, config, error) ? btp_host_key_open(store, config, error)
-                                                       : NULL;
+    if (!btp_host_key_exists(store) && !create_unless_present(store, config, error))
+        return NULL;
+    return btp_host_key_open(store, config, error);
 }
 
 void btp_host_key_free(btp_host_key *key)

@@ -13,7 +13,9 @@ typedef struct btp_host_key btp_host_key;
 /* The TPM that a new key would be sealed to, or NULL. Free with g_free. */
 char *btp_host_key_choose_tpm(const btp_store *store, const btp_config *config);
 
-/* Starts any unsealing, and does not wait for it. Fails as ABSENT when there is no key. */
+/* False only when it is certainly absent. */
+bool btp_host_key_exists(const btp_store *store);
+/* Starts any unsealing, and does not wait for it. */
 btp_host_key *btp_host_key_open(const btp_store *store, const btp_config *config, GError **error);
 /* Makes the key if the store has neither a key nor seeds. A TPM that fails is an error. */
 btp_host_key *btp_host_key_provide(const btp_store *store, const btp_config *config,

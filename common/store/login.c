@@ -25,6 +25,12 @@ struct btp_login {
     btp_finger added[BTP_FINGER_COUNT]; /* the matcher's templates, in order */
 };
 
+/* A scratch root's owner cannot read the shadow file, and guards no real account. */
+static bool check_enabled(const btp_login *login, GError **error)
+{
+    return login->store->scratch || btp_account_check_enabled(&login->roster->account, error);
+}
+
 static bool check_not_locked_out(const btp_login *login, btp_tally_state *state, GError **error)
 {
     if (!btp_tally_status(login->store, login->roster->account.uid, state, error))
@@ -48,7 +54,7 @@ btp_login *btp_login_begin(const btp_store *store, const btp_config *config,
     login->who = g_strdup_printf("%s (uid %u) at %s", account->name, account->uid,
                                  service ? service : "a test touch");
     login->roster = btp_roster_load(store, account, error);
-    if (!login->roster || (!store->scratch && !btp_account_check_enabled(account, error)) ||
+    if (!login->roster || !check_enabled(login, error) ||
         !check_not_locked_out(login, &state, error))
         return NULL;
     if (service && btp_tally_password_due(&state.tally, config, &state.now)) {
@@ -235,7 +241,8 @@ btp_attempt_result btp_login_try(btp_login *login, const btp_image *image, btp_a
     g_autoptr(btp_lock) lock = btp_lock_account(login->store, login->roster->account.uid, error);
     btp_tally tally;
 
-    if (!lock || !btp_login_check_current(login, error) || !charge(login, &tally, error))
+    if (!lock || !btp_login_check_current(login, error) || !check_enabled(login, error) ||
+        !charge(login, &tally, error))
         return BTP_ATTEMPT_REFUSED;
 
     btp_verdict verdict = btp_matcher_compare(login->matcher);

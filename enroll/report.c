@@ -1,0 +1,74 @@
+#include "report.h"
+
+#include <stdio.h>
+
+#include "base/log.h"
+
+static bool use_json;
+
+void btp_report_use_json(bool json)
+{
+    use_json = json;
+}
+
+/* After btp_escape the text is UTF-8 without controls, which leaves JSON two characters to mind. */
+static void print_json_text(const char *text)
+{
+    g_autofree char *escaped = btp_escape(text);
+
+    putchar('"');
+    for (const char *at = escaped; *at; at++) {
+        if (*at == '"' || *at == '\\')
+            putchar('\\');
+        putchar(*at);
+    }
+    putchar('"');
+}
+
+void btp_report_json(const char *event, const btp_field *fields)
+{
+    if (!use_json)
+        return;
+
+    printf("{\"event\":\"%s\"", event);
+    for (const btp_field *field = fields; field->key; field++) {
+        printf(",\"%s\":", field->key);
+        if (field->text)
+            print_json_text(field->text);
+        else
+            printf("%" G_GINT64_FORMAT, field->number);
+    }
+    puts("}");
+    fflush(stdout);
+}
+
+G_GNUC_PRINTF(1, 0) static void say(const char *format, va_list arguments)
+{
+    if (use_json)
+        return;
+
+    g_autofree char *line = g_strdup_vprintf(format, arguments);
+    g_autofree char *escaped = btp_escape(line);
+
+    puts(escaped);
+    fflush(stdout);
+}
+
+void btp_say(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    say(format, arguments);
+    va_end(arguments);
+}
+
+void btp_report(const char *event, const btp_field *fields, const char *format, ...)
+{
+    va_list arguments;
+
+    btp_report_json(event, fields);
+    va_start(arguments, format);
+    say(format, arguments);
+    va_end(arguments);
+}

@@ -1,0 +1,29 @@
+/* Everything that btp-enroll prints on standard output: a sentence, or with --json an object. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct {
+    const char *key;
+    const char *text; /* NULL for a number */
+    gint64 number;
+} btp_field;
+
+#define BTP_TEXT(name, value)                                                                      \
+    {                                                                                              \
+        .key = (name), .text = (value)                                                             \
+    }
+#define BTP_NUMBER(name, value)                                                                    \
+    {                                                                                              \
+        .key = (name), .number = (value)                                                           \
+    }
+#define BTP_FIELDS(...) ((const btp_field[]){__VA_ARGS__, {0}})
+
+void btp_report_use_json(bool json);
+/* One line, flushed, with all text escaped. */
+void btp_report(const char *event, const btp_field *fields, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+/* Only for people, and only for programs. */
+void btp_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void btp_report_json(const char *event, const btp_field *fields);
