@@ -15,8 +15,13 @@ typedef struct {
     int8_t value[BTP_DESCRIPTOR_SIZE];
 } btp_descriptor;
 
+/* Scales the values to the usual length. */
+btp_descriptor btp_descriptor_from(const float value[BTP_DESCRIPTOR_SIZE]);
 btp_descriptor btp_descriptor_turn(const btp_descriptor *descriptor);
 float btp_descriptor_cosine(const btp_descriptor *a, const btp_descriptor *b);
+/* The cosine of `one` with each of `many`, the nearer way round, times INT8_MAX. */
+void btp_descriptor_compare(const btp_descriptor *one, const btp_descriptor *many, int count,
+                            int8_t *cosines);
 
 /* In the pixels of a scan that has been brought to the model's ridge period. */
 typedef struct {

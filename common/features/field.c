@@ -15,7 +15,7 @@ float btp_scale_factor(int scale)
 {
     static const float quarter_octaves[] = {1.0F, 1.18920712F, 1.41421356F, 1.68179283F};
 
-    return quarter_octaves[scale % 4] * (float)(1 << (scale / 4));
+    return quarter_octaves[scale % 4] * (float)(1 << (MIN(scale, BTP_SCALE_STEPS) / 4));
 }
 
 static inline void add_to_blocks(const float *restrict line, btp_plane *blocks, int y)
@@ -174,7 +174,7 @@ btp_field *btp_field_new(const btp_front_end *front, const btp_image *image, int
     int columns = (int)((float)image->width / factor / BTP_BLOCK + 0.5F);
     int rows = (int)((float)image->height / factor / BTP_BLOCK + 0.5F);
 
-    if (columns < MIN_SIDE || rows < MIN_SIDE || columns > MAX_BLOCKS / rows)
+    if (scale >= BTP_SCALE_STEPS || columns < MIN_SIDE || rows < MIN_SIDE || columns > MAX_BLOCKS / rows)
         return NULL;
 
     btp_field *field = btp_secret_new(1, sizeof *field);

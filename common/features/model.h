@@ -1,15 +1,41 @@
-/* A model: the network's weights and the calibration that goes with them. */
+/* A model: the front end's constants, the network's weights and the calibration made for them. */
 #pragma once
 
-#include <glib.h>
-#include <stdint.h>
+#include "features/field.h"
+#include "features/network.h"
 
-typedef struct btp_model btp_model;
+/* What a usable touch must reach. */
+typedef struct {
+    float area; /* in pixels */
+    float scale_fit;
+    float skin;     /* the network's mean belief that its patches show a fingertip */
+    float contrast; /* as a fraction of the reader's usual */
+} btp_touch_limits;
+
+typedef struct {
+    float neutral_cosine; /* at which two descriptors say nothing either way */
+    float link_score;     /* that joins a touch to an enrolment */
+    float cell_weight;    /* below which a cell is not worth storing */
+} btp_alignment_constants;
+
+typedef struct {
+    float threshold;    /* for an account with one finger */
+    float per_doubling; /* added each time that the number of fingers doubles */
+} btp_rank_constants;
+
+typedef struct btp_model {
+    uint16_t number;
+    btp_front_end front_end;
+    btp_touch_limits least;
+    btp_alignment_constants alignment;
+    btp_rank_constants rank;
+    btp_network *network;
+} btp_model;
 
 /* The models built into the program, which it never frees. Find gives NULL for an unknown one. */
 const btp_model *btp_model_current(void);
 const btp_model *btp_model_find(uint16_t number);
 
-/* NULL unless the bytes are a whole, valid model. */
+/* NULL unless the bytes are a whole, valid model: a key file, a zero byte, then the network. */
 btp_model *btp_model_parse(const uint8_t *bytes, size_t size);
 void btp_model_free(btp_model *model);

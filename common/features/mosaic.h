@@ -1,24 +1,23 @@
 /* An enrolled finger before protection: its touches merged on one fixed grid. Never stored. */
 #pragma once
 
-#include "features/descriptor.h"
+#include "features/grid.h"
 #include "features/model.h"
 
-#define BTP_GRID_SIDE 64
-/* Between cell centres: 0.6 mm, a little more than from one ridge to the next. */
-#define BTP_GRID_PITCH 6
 #define BTP_MOSAIC_MAX_CELLS 1024
 #define BTP_CELL_MAX_SIGHTINGS 8
 
 typedef struct {
     uint8_t column;
     uint8_t row;
+    float weight; /* the sum of the squared weights of its sightings */
     btp_descriptor mean;
     /* The same skin in each touch that shows it, all the same way round as the mean. */
     int sighting_count;
     btp_descriptor sightings[BTP_CELL_MAX_SIGHTINGS];
 } btp_cell;
 
+/* Cells run row by row, so that their order says nothing of the finger. */
 typedef struct {
     const btp_model *model;
     btp_reader_traits reader;

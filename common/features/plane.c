@@ -37,7 +37,7 @@ static shrink_filter filter_new(int inputs, int outputs, float factor)
     filter.source = g_new(int, size);
     filter.weight = g_new(float, size);
     for (int out = 0; out < outputs; out++) {
-        float centre = ((float)out - (float)(outputs - 1) / 2) * factor + (float)(inputs - 1) / 2;
+        float centre = ((float)out + 0.5F) * factor - 0.5F;
         int first = (int)floorf(centre - radius) + 1;
         float total = 0;
 

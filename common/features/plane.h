@@ -19,7 +19,7 @@ btp_plane *btp_plane_new(int width, int height);
 void btp_plane_free(btp_plane *plane);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(btp_plane, btp_plane_free)
 
-/* The middle of the image, shrunk by `factor`, as a plane of the given size. */
+/* The image shrunk by `factor`, then cut or carried outwards to the given size. */
 btp_plane *btp_plane_shrink(const btp_image *image, float factor, int width, int height);
 /* A bell-shaped blur whose standard deviation is about 0.38 (radius + 1). */
 btp_plane *btp_plane_blur(const btp_plane *plane, int radius);

@@ -1,8 +1,6 @@
 /* One touch, described at anchors spread evenly over its ridge area. */
 #pragma once
 
-#include "base/image.h"
-#include "features/descriptor.h"
 #include "features/model.h"
 #include "features/quality.h"
 
@@ -10,11 +8,20 @@ typedef struct {
     int count;
     btp_point *anchors;
     btp_descriptor *descriptors;
-    float spacing; /* between neighbouring anchors */
+    float *weights; /* 0 to 1: how far each descriptor can be relied on */
+    float spacing;  /* between neighbouring anchors */
+    float skin;
 } btp_probe;
 
 /* Sets `*probe`, with at most `budget` anchors, only for a good touch. */
 btp_touch btp_probe_read(const btp_model *model, btp_reader_traits reader, const btp_image *image,
                          int budget, btp_probe **probe);
+/* The same from a field, which may be NULL, and whatever its contrast. */
+btp_touch btp_probe_from_field(const btp_model *model, const btp_field *field, int budget,
+                               btp_probe **probe);
 void btp_probe_free(btp_probe *probe);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(btp_probe, btp_probe_free)
+
+/* A field's contrast as a trait of its reader: the nearest half octave. */
+uint8_t btp_contrast_step(float contrast);
+bool btp_contrast_faint(const btp_model *model, float contrast, uint8_t usual_step);

@@ -3,14 +3,36 @@
 
 #include "features/patch.h"
 #include "features/scale.h"
+#include "features/sheet.h"
+
+/* Training enlarges or shrinks its images to suit this step, which halves them. */
+enum { USUAL_SCALE = 4, FLOW_BUDGET = 320 };
 
 #pragma GCC visibility push(default)
 void bridge_scale_profile(const btp_front_end *front, const btp_image *image,
                           btp_scale_profile *profile);
-int bridge_patches(const btp_front_end *front, const btp_image *image, int scale,
+int bridge_patches(const btp_front_end *front, const btp_image *image,
                    const btp_point *points, int count, uint32_t *patches, btp_point *normals,
                    bool *covered);
+typedef struct bridge_touch bridge_touch;
+bridge_touch *bridge_touch_new(const uint8_t *model, size_t size, const btp_image *image);
+void bridge_touch_free(bridge_touch *touch);
+bool bridge_flow(const bridge_touch *source, const bridge_touch *target, btp_point *points,
+                 int count, float *trust);
 #pragma GCC visibility pop
+
+struct bridge_touch {
+    btp_model *model;
+    btp_field *field;
+    btp_probe *probe;
+    btp_sheet *sheet; /* of this touch alone */
+    btp_point shift;  /* from the field to the sheet */
+};
+
+static btp_point shrunk(btp_point point)
+{
+    return (btp_point){point.x / 2 - 0.25F, point.y / 2 - 0.25F};
+}
 
 void bridge_scale_profile(const btp_front_end *front, const btp_image *image,
                           btp_scale_profile *profile)
@@ -19,25 +41,21 @@ void bridge_scale_profile(const btp_front_end *front, const btp_image *image,
 }
 
 /* Points are in the scan's own pixels. With no room given for patches, it cuts none. */
-int bridge_patches(const btp_front_end *front, const btp_image *image, int scale,
+int bridge_patches(const btp_front_end *front, const btp_image *image,
                    const btp_point *points, int count, uint32_t *patches, btp_point *normals,
                    bool *covered)
 {
-    g_autoptr(btp_field) field = btp_field_new(front, image, scale);
+    g_autoptr(btp_field) field = btp_field_new(front, image, USUAL_SCALE);
 
     if (!field)
         return -1;
 
     g_autoptr(btp_patch_source) source = btp_patch_source_new(field);
     g_autofree btp_point *anchors = g_new(btp_point, (size_t)count);
-    float factor = btp_scale_factor(scale);
     btp_patch_batch batch;
 
     for (int i = 0; i < count; i++) {
-        anchors[i].x = (points[i].x - (float)(image->width - 1) / 2) / factor +
-                       (float)(field->ridges->width - 1) / 2;
-        anchors[i].y = (points[i].y - (float)(image->height - 1) / 2) / factor +
-                       (float)(field->ridges->height - 1) / 2;
+        anchors[i] = shrunk(points[i]);
         normals[i] = btp_field_normal(field, anchors[i]);
         covered[i] = btp_field_covers(field, anchors[i]);
     }
@@ -50,4 +68,63 @@ int bridge_patches(const btp_front_end *front, const btp_image *image, int scale
                 *patches++ = batch.word[word][lane];
     }
     return 0;
+}
+
+/* NULL for a touch that the model refuses. */
+bridge_touch *bridge_touch_new(const uint8_t *model, size_t size, const btp_image *image)
+{
+    bridge_touch *touch = g_new0(bridge_touch, 1);
+    btp_tie ties[FLOW_BUDGET];
+
+    touch->model = btp_model_parse(model, size);
+    g_assert(touch->model);
+    touch->model->least = (btp_touch_limits){.area = 1};
+    touch->field = btp_field_new(&touch->model->front_end, image, USUAL_SCALE);
+    if (btp_probe_from_field(touch->model, touch->field, FLOW_BUDGET, &touch->probe) != BTP_TOUCH_GOOD) {
+        bridge_touch_free(touch);
+        return NULL;
+    }
+    touch->sheet = btp_sheet_new(touch->model);
+    btp_sheet_locate(touch->sheet, touch->probe, ties);
+    btp_sheet_lay(touch->sheet, touch->field, ties, touch->probe->count);
+    touch->shift = (btp_point){ties[0].to.x - ties[0].from.x, ties[0].to.y - ties[0].from.y};
+    return touch;
+}
+
+void bridge_touch_free(bridge_touch *touch)
+{
+    btp_sheet_free(touch->sheet);
+    btp_probe_free(touch->probe);
+    btp_field_free(touch->field);
+    btp_model_free(touch->model);
+    g_free(touch);
+}
+
+/* Moves points from one touch to the other. `trust` gets that of the best tie close to each. */
+bool bridge_flow(const bridge_touch *source, const bridge_touch *target, btp_point *points,
+                 int count, float *trust)
+{
+    static const float CLOSE = 14;
+    btp_tie ties[FLOW_BUDGET];
+
+    if (!btp_sheet_locate(target->sheet, source->probe, ties))
+        return false;
+    for (int i = 0; i < count; i++) {
+        points[i] = shrunk(points[i]);
+        trust[i] = 0;
+        for (int tie = 0; tie < source->probe->count; tie++)
+            if (btp_distance_squared(points[i], ties[tie].from) < CLOSE * CLOSE)
+                trust[i] = MAX(trust[i], ties[tie].trust);
+        if (!btp_field_covers(source->field, points[i]))
+            trust[i] = 0;
+    }
+    btp_warp(ties, source->probe->count, points, count, points);
+    for (int i = 0; i < count; i++) {
+        btp_point there = {points[i].x - target->shift.x, points[i].y - target->shift.y};
+
+        if (!btp_field_covers(target->field, there))
+            trust[i] = 0;
+        points[i] = (btp_point){2 * there.x + 0.5F, 2 * there.y + 0.5F};
+    }
+    return true;
 }

@@ -9,6 +9,7 @@ import numpy as np
 from front_end import USUAL_SCALE, Array, FrontEnd
 
 FLOW_PITCH = 8
+LEAST_TRUST = 0.008
 HELD_OUT_PERSON = "027_"
 HELD_OUT_FVC_FINGERS = ("109", "110")
 
@@ -90,3 +91,10 @@ def synthetic_fingers(front: FrontEnd, folder: Path) -> list[Finger]:
         still_finger(front, f"synthetic/{name}", [read_scan(path) for path in paths])
         for name, paths in files_by_finger(folder).items()
     ]
+
+
+def aligned(front: FrontEnd, network: bytes, finger: Finger) -> Finger:
+    """Pairs the impressions with one another, by the alignment that enrolment uses."""
+    found = front.flows(network, finger.images, [flow_grid(image) for image in finger.images])
+    flows = [Flow(a, b, positions, trust > LEAST_TRUST) for a, b, positions, trust in found]
+    return Finger(finger.name, finger.images, flows or finger.flows)

@@ -1,6 +1,10 @@
 """The product's C front end, through the library that `bridge.c` builds."""
 
+import configparser
 import ctypes
+import itertools
+import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -28,9 +32,6 @@ class Constants(ctypes.Structure):
     )
 
 
-CONSTANTS = Constants(5, 2, 5, 0.12, 0.18, 0.22)
-
-
 class Image(ctypes.Structure):
     """btp_image."""
 
@@ -48,20 +49,26 @@ def pointer(array: Array) -> ctypes.c_void_p:
     return ctypes.c_void_p(array.ctypes.data)
 
 
-def scan_arguments(image: Array) -> tuple[Any, Any]:
+def scan(image: Array) -> Any:
     if image.dtype != np.uint8 or not image.flags.c_contiguous:
         raise ValueError("a scan must be a contiguous array of bytes")
-    scan = Image(image.shape[1], image.shape[0], pointer(image))
-    return ctypes.byref(CONSTANTS), ctypes.byref(scan)
+    return ctypes.byref(Image(image.shape[1], image.shape[0], pointer(image)))
 
 
 class FrontEnd:
-    def __init__(self, build: Path) -> None:
+    def __init__(self, build: Path, model: Path) -> None:
         self.library = ctypes.CDLL(str(build / "tools/train/libbtp-bridge.so"))
+        self.library.bridge_touch_new.restype = ctypes.c_void_p
+        self.library.bridge_flow.restype = ctypes.c_bool
+        self.text = (model / "constants.ini").read_text()
+        settings = configparser.ConfigParser()
+        settings.read_string(self.text)
+        values = {k.replace("-", "_"): json.loads(v) for k, v in settings["front-end"].items()}
+        self.constants = ctypes.byref(Constants(**values))
 
     def scale_profile(self, image: Array) -> Array:
         profile = np.zeros(SCALE_STEPS, np.float32)
-        self.library.bridge_scale_profile(*scan_arguments(image), pointer(profile))
+        self.library.bridge_scale_profile(self.constants, scan(image), pointer(profile))
         return profile
 
     def cut(self, image: Array, points: Array, *, patches: bool = True) -> Cut:
@@ -74,8 +81,7 @@ class FrontEnd:
             np.empty(count, np.bool_),
         )
         if self.library.bridge_patches(
-            *scan_arguments(image),
-            USUAL_SCALE,
+            self.constants, scan(image),
             pointer(points),
             count,
             pointer(cut.patches) if patches else None,
@@ -84,3 +90,19 @@ class FrontEnd:
         ):
             raise ValueError(f"the front end refuses an image of shape {image.shape}")
         return cut
+
+    def flows(
+        self, network: bytes, images: list[Array], grids: list[Array]
+    ) -> Iterator[tuple[int, int, Array, Array]]:
+        """For each pair of images that link: both, where the first's grid lies, and the trust."""
+        model = self.text.encode() + b"\0" + network
+        size = ctypes.c_size_t(len(model))
+        made = (self.library.bridge_touch_new(model, size, scan(image)) for image in images)
+        touches = {index: ctypes.c_void_p(touch) for index, touch in enumerate(made) if touch}
+        for a, b in itertools.combinations(touches, 2):
+            points, trust = grids[a].copy(), np.empty(grids[a].shape[:2], np.float32)
+            arguments = (pointer(points), trust.size, pointer(trust))
+            if self.library.bridge_flow(touches[a], touches[b], *arguments):
+                yield a, b, points, trust
+        for touch in touches.values():
+            self.library.bridge_touch_free(touch)

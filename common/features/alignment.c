@@ -1,0 +1,183 @@
+#include "features/alignment.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/secret.h"
+#include "base/vector.h"
+#include "tune.h"
+
+enum { MAX_SEEDS = 32 };
+#define SEEDS ((int)TUNE(SEEDS, 16))
+#define ROUNDS ((int)TUNE(ROUNDS, 4))
+
+typedef struct {
+    const btp_probe *probe;
+    const btp_grid *grid;
+    const int8_t *cosines;
+    float neutral;
+} comparison;
+
+/* How far an anchor's likeness to a cell lies above neutral; `absent` where there is no cell. */
+static inline float excess(const comparison *pair, int anchor, int column, int row, float absent)
+{
+    int cell = btp_grid_find(pair->grid, column, row);
+
+    if (cell < 0)
+        return absent;
+    return (float)pair->cosines[anchor * pair->grid->count + cell] * (1.0F / INT8_MAX) - pair->neutral;
+}
+
+/* The grid line at or before a position. The bias makes the cast round down. */
+static inline int line_before(float position)
+{
+    return (int)(position * (1.0F / BTP_GRID_PITCH) + 4096) - 4096;
+}
+
+static inline int nearest_line(float position)
+{
+    return line_before(position + (float)BTP_GRID_PITCH / 2);
+}
+
+BTP_VECTORISED static int best_cell(const int8_t *cosines, int count)
+{
+    int8_t best = INT8_MIN;
+
+    for (int cell = 0; cell < count; cell++)
+        best = MAX(best, cosines[cell]);
+    return (int)((const int8_t *)memchr(cosines, best, (size_t)count) - cosines);
+}
+
+/* The anchors that match some cell most convincingly, wherever it lies, best first. */
+static int find_seeds(const comparison *pair, btp_tie seeds[MAX_SEEDS + 1])
+{
+    int count = 0;
+
+    for (int anchor = 0; anchor < pair->probe->count; anchor++) {
+        const int8_t *row = pair->cosines + (ptrdiff_t)anchor * pair->grid->count;
+        int cell = best_cell(row, pair->grid->count), at = count;
+        btp_tie seed = {pair->probe->anchors[anchor], btp_grid_centre(pair->grid->place[cell]),
+                        pair->probe->weights[anchor] * ((float)row[cell] / INT8_MAX - pair->neutral)};
+
+        if (seed.trust <= 0)
+            continue;
+        for (; at > 0 && seeds[at - 1].trust < seed.trust; at--)
+            seeds[at] = seeds[at - 1];
+        seeds[at] = seed;
+        count = MIN(count + 1, SEEDS);
+    }
+    return count;
+}
+
+static float support(const comparison *pair, const btp_motion *motion)
+{
+    float total = 0;
+
+    for (int anchor = 0; anchor < pair->probe->count; anchor++) {
+        btp_point at = btp_motion_apply(motion, pair->probe->anchors[anchor]);
+        float above = excess(pair, anchor, nearest_line(at.x), nearest_line(at.y), 0);
+
+        total += pair->probe->weights[anchor] * (above + fabsf(above)) * above;
+    }
+    return total;
+}
+
+/* Two seeds fix a motion, if they lie about as far apart in both touches. */
+static bool best_motion(const comparison *pair, btp_motion *best)
+{
+    btp_tie seeds[MAX_SEEDS + 1];
+    int count = find_seeds(pair, seeds);
+    float most = 0;
+
+    for (int b = 1; b < count; b++)
+        for (int a = 0; a < b; a++) {
+            float here = sqrtf(btp_distance_squared(seeds[a].from, seeds[b].from));
+            float there = sqrtf(btp_distance_squared(seeds[a].to, seeds[b].to));
+
+            if (there < 2 * BTP_GRID_PITCH || fabsf(here - there) > TUNE(SLACK, 4) + 0.1F * here)
+                continue;
+
+            btp_motion motion = btp_motion_fit((btp_tie[]){seeds[a], seeds[b]}, 2);
+            float found = support(pair, &motion);
+
+            if (found > most) {
+                most = found;
+                *best = motion;
+            }
+        }
+    return most > 0;
+}
+
+/* Ties an anchor to the middle of the likeness that it finds round where it is expected. */
+static btp_tie tie_nearby(const comparison *pair, int anchor, btp_point expected)
+{
+    int left = line_before(expected.x) - 1, top = line_before(expected.y) - 1;
+    float total = 1e-12F, peak = 0;
+    btp_point sum = {0};
+
+    for (int row = top; row < top + 4; row++)
+        for (int column = left; column < left + 4; column++) {
+            float above = excess(pair, anchor, column, row, 0);
+
+            above = (above + fabsf(above)) / 2;
+
+            float pull = above * above * above * above;
+
+            sum.x += pull * ((float)(column * BTP_GRID_PITCH) - expected.x);
+            sum.y += pull * ((float)(row * BTP_GRID_PITCH) - expected.y);
+            total += pull;
+            peak = MAX(peak, above);
+        }
+    return (btp_tie){pair->probe->anchors[anchor],
+                     {expected.x + sum.x / total, expected.y + sum.y / total},
+                     pair->probe->weights[anchor] * peak * peak * peak};
+}
+
+/* Likeness counts for, and unlikeness against. Off the enrolled skin, an anchor says nothing. */
+static float evidence(const comparison *pair, int anchor, btp_point at)
+{
+    int left = line_before(at.x), top = line_before(at.y);
+    float across = at.x / BTP_GRID_PITCH - (float)left, down = at.y / BTP_GRID_PITCH - (float)top;
+    float total = 0;
+
+    for (int corner = 0; corner < 4; corner++) {
+        float share = (corner % 2 ? across : 1 - across) * (corner / 2 ? down : 1 - down);
+        float above = excess(pair, anchor, left + corner % 2, top + corner / 2, 0);
+
+        above = MAX(above, -TUNE(FLOOR, 0.1));
+        total += share * (above + TUNE(SQ, 1) * MAX(above, 0) * above);
+    }
+
+    float weight = pair->probe->weights[anchor];
+
+    return total * weight * (1 + TUNE(W2, 0) * (weight - 1));
+}
+
+float btp_align(const btp_model *model, const btp_probe *probe, const btp_grid *grid,
+                const int8_t *cosines, btp_tie *ties)
+{
+    comparison pair = {probe, grid, cosines, TUNE(SEARCH, 0.2)};
+    btp_autosecret btp_point *placed = btp_secret_new((size_t)probe->count, sizeof *placed);
+    btp_autosecret btp_tie *own = btp_secret_new((size_t)probe->count, sizeof *own);
+    btp_motion motion;
+    float score = 0;
+
+    if (grid->count == 0 || !best_motion(&pair, &motion))
+        return 0;
+    for (int anchor = 0; anchor < probe->count; anchor++)
+        placed[anchor] = btp_motion_apply(&motion, probe->anchors[anchor]);
+    for (int round = 0; round < ROUNDS; round++) {
+        for (int anchor = 0; anchor < probe->count; anchor++)
+            own[anchor] = tie_nearby(&pair, anchor, placed[anchor]);
+        btp_warp(own, probe->count, probe->anchors, probe->count, placed);
+    }
+    pair.neutral = TUNE(NEUTRAL, model->alignment.neutral_cosine);
+    for (int anchor = 0; anchor < probe->count; anchor++)
+        score += evidence(&pair, anchor, placed[anchor]);
+    if (ties)
+        memcpy(ties, own, (size_t)probe->count * sizeof *ties);
+    /* Each anchor speaks for the skin round it, so that denser anchors add no false certainty. */
+    float spacing = MIN(probe->spacing, TUNE(MAXSP, 16));
+
+    return score * (spacing * spacing + TUNE(SP0, 0)) / (100 + TUNE(SP0, 0));
+}

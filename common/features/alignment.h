@@ -1,0 +1,13 @@
+/* Lays a touch over an enrolled grid, and weighs the evidence that they show the same skin. */
+#pragma once
+
+#include "features/grid.h"
+#include "features/probe.h"
+#include "features/warp.h"
+
+/*
+ * `cosines` has a row for each anchor and a column for each cell: their likeness, as a cosine times
+ * INT8_MAX, however it was estimated. `ties`, unless NULL, gets where each anchor lies on the grid.
+ */
+float btp_align(const btp_model *model, const btp_probe *probe, const btp_grid *grid,
+                const int8_t *cosines, btp_tie *ties);

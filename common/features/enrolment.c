@@ -1,0 +1,201 @@
+#include "features/enrolment.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/secret.h"
+#include "features/scale.h"
+#include "features/sheet.h"
+
+enum { LINK_BUDGET = 160, FEWEST_TOUCHES = 5, MOST_TOUCHES = 10 };
+
+/* A user's fingers differ in ridge period by no more than the network allows for. */
+enum { SHARED_SCALE_STEPS = 2 };
+
+/* The ridge area, in pixels, that the wanted touches should add up to. */
+static const float WANTED_AREA = 40000;
+
+typedef struct {
+    btp_image image;
+    btp_scale_profile profile;
+    /* What follows is made again whenever the scale changes. */
+    btp_touch quality;
+    btp_field *field;
+    btp_probe *probe;
+    btp_sheet *sheet; /* shared by the touches that link up */
+    uint8_t pixels[];
+} touch;
+
+struct btp_enrolment {
+    const btp_model *model;
+    int known_scale; /* or -1 */
+    int scale;
+    int count;
+    touch *touches[BTP_ENROLMENT_MAX_TOUCHES];
+};
+
+btp_enrolment *btp_enrolment_new(const btp_model *model, const btp_reader_traits *known)
+{
+    btp_enrolment *enrolment = btp_secret_new(1, sizeof *enrolment);
+
+    enrolment->model = model;
+    enrolment->known_scale = known ? known->scale : -1;
+    return enrolment;
+}
+
+static int touches_on(const btp_enrolment *enrolment, const btp_sheet *sheet)
+{
+    int count = 0;
+
+    for (int i = 0; sheet && i < enrolment->count; i++)
+        count += enrolment->touches[i]->sheet == sheet;
+    return count;
+}
+
+static const btp_sheet *largest_sheet(const btp_enrolment *enrolment)
+{
+    const btp_sheet *largest = NULL;
+
+    for (int i = 0; i < enrolment->count; i++)
+        if (touches_on(enrolment, enrolment->touches[i]->sheet) > touches_on(enrolment, largest))
+            largest = enrolment->touches[i]->sheet;
+    return largest;
+}
+
+static void leave_sheet(btp_enrolment *enrolment, touch *leaving)
+{
+    btp_sheet *sheet = g_steal_pointer(&leaving->sheet);
+
+    if (touches_on(enrolment, sheet) == 0)
+        btp_sheet_free(sheet);
+}
+
+static bool join_sheet(btp_enrolment *enrolment, touch *joining, btp_sheet *sheet)
+{
+    btp_autosecret btp_tie *ties = btp_secret_new((size_t)joining->probe->count, sizeof *ties);
+
+    if (!btp_sheet_locate(sheet, joining->probe, ties))
+        return false;
+    btp_sheet_lay(sheet, joining->field, ties, joining->probe->count);
+    leave_sheet(enrolment, joining);
+    joining->sheet = sheet;
+    return true;
+}
+
+/* A sheet that has grown may now reach touches that were set aside. */
+static void gather(btp_enrolment *enrolment, btp_sheet *sheet)
+{
+    for (int i = 0; i < enrolment->count; i++) {
+        touch *other = enrolment->touches[i];
+
+        if (other->sheet && other->sheet != sheet && join_sheet(enrolment, other, sheet))
+            i = -1;
+    }
+}
+
+static void link_touch(btp_enrolment *enrolment, touch *new)
+{
+    for (int size = enrolment->count; size > 0 && !new->sheet; size--)
+        for (int i = 0; i < enrolment->count && !new->sheet; i++) {
+            btp_sheet *sheet = enrolment->touches[i]->sheet;
+
+            if (touches_on(enrolment, sheet) == size)
+                join_sheet(enrolment, new, sheet);
+        }
+    if (!new->sheet)
+        join_sheet(enrolment, new, btp_sheet_new(enrolment->model));
+    gather(enrolment, new->sheet);
+}
+
+static void forget(btp_enrolment *enrolment, touch *old)
+{
+    leave_sheet(enrolment, old);
+    g_clear_pointer(&old->probe, btp_probe_free);
+    g_clear_pointer(&old->field, btp_field_free);
+}
+
+static void read_touch(btp_enrolment *enrolment, touch *new)
+{
+    const btp_model *model = enrolment->model;
+
+    new->field = btp_field_new(&model->front_end, &new->image, enrolment->scale);
+    new->quality = btp_probe_from_field(model, new->field, LINK_BUDGET, &new->probe);
+    if (new->quality == BTP_TOUCH_GOOD)
+        link_touch(enrolment, new);
+}
+
+static int agreed_scale(const btp_enrolment *enrolment)
+{
+    btp_scale_profile sum = {0};
+
+    for (int i = 0; i < enrolment->count; i++)
+        for (int step = 0; step < BTP_SCALE_STEPS; step++)
+            sum.strength[step] += enrolment->touches[i]->profile.strength[step];
+
+    int best = btp_scale_best(&sum), known = enrolment->known_scale;
+
+    return known >= 0 && abs(best - known) <= SHARED_SCALE_STEPS ? known : best;
+}
+
+btp_touch btp_enrolment_add(btp_enrolment *enrolment, const btp_image *image)
+{
+    if (enrolment->count == BTP_ENROLMENT_MAX_TOUCHES)
+        return BTP_TOUCH_NO_OVERLAP;
+
+    size_t size = (size_t)image->width * (size_t)image->height;
+    touch *new = btp_secret_new(1, sizeof *new + size);
+
+    new->image = (btp_image){image->width, image->height, memcpy(new->pixels, image->pixels, size)};
+    new->profile = btp_scale_measure(&enrolment->model->front_end, image);
+    enrolment->touches[enrolment->count++] = new;
+
+    int scale = agreed_scale(enrolment);
+    int first = scale == enrolment->scale ? enrolment->count - 1 : 0;
+
+    enrolment->scale = scale;
+    for (int i = first; i < enrolment->count; i++)
+        forget(enrolment, enrolment->touches[i]);
+    for (int i = first; i < enrolment->count; i++)
+        read_touch(enrolment, enrolment->touches[i]);
+    if (new->quality == BTP_TOUCH_GOOD && new->sheet != largest_sheet(enrolment))
+        return BTP_TOUCH_NO_OVERLAP;
+    return new->quality;
+}
+
+btp_enrolment_progress btp_enrolment_status(const btp_enrolment *enrolment)
+{
+    const btp_sheet *sheet = largest_sheet(enrolment);
+    btp_enrolment_progress progress = {.kept = touches_on(enrolment, sheet), .wanted = FEWEST_TOUCHES};
+    float area = 0;
+
+    for (int i = 0; sheet && i < enrolment->count; i++)
+        if (enrolment->touches[i]->sheet == sheet)
+            area += btp_field_area(enrolment->touches[i]->field) / (float)progress.kept;
+    if (sheet)
+        progress.wanted = CLAMP((int)(WANTED_AREA / area) + 1, FEWEST_TOUCHES, MOST_TOUCHES);
+    progress.complete = progress.kept >= progress.wanted;
+    return progress;
+}
+
+btp_mosaic *btp_enrolment_merge(const btp_enrolment *enrolment)
+{
+    const btp_sheet *sheet = largest_sheet(enrolment);
+    float contrast = 0;
+
+    if (!sheet)
+        return NULL;
+    for (int i = 0; i < enrolment->count; i++)
+        if (enrolment->touches[i]->sheet == sheet)
+            contrast += enrolment->touches[i]->field->contrast / (float)touches_on(enrolment, sheet);
+    return btp_sheet_mosaic(
+        sheet, (btp_reader_traits){(uint8_t)enrolment->scale, btp_contrast_step(contrast)});
+}
+
+void btp_enrolment_free(btp_enrolment *enrolment)
+{
+    while (enrolment && enrolment->count > 0) {
+        forget(enrolment, enrolment->touches[enrolment->count - 1]);
+        btp_secret_free(enrolment->touches[--enrolment->count]);
+    }
+    btp_secret_free(enrolment);
+}

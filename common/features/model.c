@@ -1,0 +1,84 @@
+#include "features/model.h"
+
+#include <string.h>
+
+enum { MAX_TEXT_SIZE = 16 << 10, MAX_RADIUS = 16 };
+
+typedef struct {
+    GKeyFile *file;
+    const char *group;
+    bool failed;
+} constants;
+
+static float number(constants *from, const char *key, double least, double most)
+{
+    g_autoptr(GError) error = NULL;
+    double value = g_key_file_get_double(from->file, from->group, key, &error);
+
+    if (!error && value >= least && value <= most)
+        return (float)value;
+    from->failed = true;
+    return 0;
+}
+
+static bool read_constants(GKeyFile *file, btp_model *model)
+{
+    constants from = {.file = file, .group = "model"};
+
+    model->number = (uint16_t)number(&from, "number", 1, UINT16_MAX);
+
+    from.group = "front-end";
+    model->front_end = (btp_front_end){
+        .background_radius = (int)number(&from, "background-radius", 1, MAX_RADIUS),
+        .energy_radius = (int)number(&from, "energy-radius", 1, MAX_RADIUS),
+        .direction_radius = (int)number(&from, "direction-radius", 1, MAX_RADIUS),
+        .gain_floor = number(&from, "gain-floor", 0, 1),
+        .area_contrast = number(&from, "area-contrast", 0, 1),
+        .area_coherence = number(&from, "area-coherence", 0, 1),
+    };
+    from.group = "least";
+    model->least = (btp_touch_limits){
+        .area = number(&from, "area", 1, 1e6),
+        .scale_fit = number(&from, "scale-fit", 0, 1),
+        .skin = number(&from, "skin", 0, 1),
+        .contrast = number(&from, "contrast", 0, 1),
+    };
+    from.group = "alignment";
+    model->alignment = (btp_alignment_constants){
+        .neutral_cosine = number(&from, "neutral-cosine", 0, 0.9),
+        .link_score = number(&from, "link-score", 0.01, 1e3),
+        .cell_weight = number(&from, "cell-weight", 0, 1),
+    };
+    from.group = "rank";
+    model->rank = (btp_rank_constants){
+        .threshold = number(&from, "threshold", 0.01, 1e3),
+        .per_doubling = number(&from, "per-doubling", 0, 1e3),
+    };
+    return !from.failed;
+}
+
+btp_model *btp_model_parse(const uint8_t *bytes, size_t size)
+{
+    const uint8_t *end = size ? memchr(bytes, 0, MIN(size, MAX_TEXT_SIZE)) : NULL;
+    g_autoptr(GKeyFile) file = g_key_file_new();
+    btp_model model = {0};
+
+    if (!end)
+        return NULL;
+
+    size_t text_size = (size_t)(end - bytes);
+    btp_source rest = {.at = end + 1, .left = size - text_size - 1};
+
+    if (!g_key_file_load_from_data(file, (const char *)bytes, text_size, G_KEY_FILE_NONE, NULL) ||
+        !read_constants(file, &model))
+        return NULL;
+    model.network = btp_network_parse(&rest);
+    return model.network ? g_memdup2(&model, sizeof model) : NULL;
+}
+
+void btp_model_free(btp_model *model)
+{
+    if (model)
+        btp_network_free(model->network);
+    g_free(model);
+}

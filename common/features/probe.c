@@ -1,0 +1,120 @@
+#include "features/probe.h"
+
+#include <math.h>
+
+#include "base/secret.h"
+#include "features/scale.h"
+
+enum { MAX_CONTRAST_STEP = 16 };
+
+static const float MIN_SPACING = 3.5F;
+static const float ROW_HEIGHT = 0.866F; /* of a triangular grid, in spacings */
+/* An anchor nearer than this to the sensor's edge sees too little. */
+static const float MARGIN = 4;
+
+static float step_contrast(int step)
+{
+    return (step % 2 ? (float)G_SQRT2 : 1) * (float)(1 << (MIN(step, MAX_CONTRAST_STEP) / 2));
+}
+
+uint8_t btp_contrast_step(float contrast)
+{
+    uint8_t step = 0;
+
+    while (step < MAX_CONTRAST_STEP &&
+           contrast * contrast > step_contrast(step) * step_contrast(step + 1))
+        step++;
+    return step;
+}
+
+bool btp_contrast_faint(const btp_model *model, float contrast, uint8_t usual_step)
+{
+    return contrast < model->least.contrast * step_contrast(usual_step);
+}
+
+/* Lays a triangular grid over the ridge area. False if it needs more than the budget. */
+static bool place_anchors(const btp_field *field, int budget, btp_probe *probe)
+{
+    float width = (float)(field->ridges->width - 1), height = (float)(field->ridges->height - 1);
+    float spacing = probe->spacing, rise = spacing * ROW_HEIGHT;
+    float margin = MAX(MARGIN, spacing / 3);
+    int rows = (int)((height - 2 * margin) / rise) + 1;
+    int half_steps = (int)((width - 2 * margin) / (spacing / 2)) + 1;
+
+    probe->count = 0;
+    for (int row = 0; row < rows; row++)
+        for (int step = row % 2; step < half_steps; step += 2) {
+            btp_point anchor = {(width + spacing * ((float)step - (float)(half_steps - 1) / 2)) / 2,
+                                height / 2 + rise * ((float)row - (float)(rows - 1) / 2)};
+
+            if (!btp_field_covers(field, anchor))
+                continue;
+            if (probe->count == budget)
+                return false;
+            probe->anchors[probe->count++] = anchor;
+        }
+    return true;
+}
+
+static btp_probe *describe(const btp_model *model, const btp_field *field, float area, int budget)
+{
+    btp_probe *probe = btp_secret_new(1, sizeof *probe);
+    btp_autosecret btp_description *seen = btp_secret_new((size_t)budget, sizeof *seen);
+
+    probe->anchors = btp_secret_new((size_t)budget, sizeof *probe->anchors);
+    probe->descriptors = btp_secret_new((size_t)budget, sizeof *probe->descriptors);
+    probe->weights = btp_secret_new((size_t)budget, sizeof *probe->weights);
+    probe->spacing = MAX(MIN_SPACING, 0.9F * sqrtf(area / (float)budget / ROW_HEIGHT));
+    while (!place_anchors(field, budget, probe))
+        probe->spacing *= 1.02F;
+
+    btp_network_describe(model->network, btp_convolve_fastest(), field, probe->anchors,
+                         probe->count, seen);
+    for (int i = 0; i < probe->count; i++) {
+        probe->descriptors[i] = seen[i].descriptor;
+        probe->weights[i] = seen[i].weight;
+        probe->skin += seen[i].skin / (float)probe->count;
+    }
+    return probe;
+}
+
+btp_touch btp_probe_from_field(const btp_model *model, const btp_field *field, int budget,
+                               btp_probe **probe)
+{
+    float area = field ? btp_field_area(field) : 0;
+
+    if (area == 0)
+        return BTP_TOUCH_NO_RIDGES;
+    if (area < model->least.area)
+        return BTP_TOUCH_TOO_SMALL;
+    if (btp_scale_fit(field) < model->least.scale_fit)
+        return BTP_TOUCH_NO_RIDGES;
+
+    g_autoptr(btp_probe) described = describe(model, field, area, budget);
+
+    if (described->count == 0 || described->skin < model->least.skin)
+        return BTP_TOUCH_NO_DETAIL;
+    *probe = g_steal_pointer(&described);
+    return BTP_TOUCH_GOOD;
+}
+
+btp_touch btp_probe_read(const btp_model *model, btp_reader_traits reader, const btp_image *image,
+                         int budget, btp_probe **probe)
+{
+    g_autoptr(btp_field) field = btp_field_new(&model->front_end, image, reader.scale);
+
+    if (field && btp_field_area(field) > 0 &&
+        btp_contrast_faint(model, field->contrast, reader.contrast))
+        return BTP_TOUCH_FAINT;
+    return btp_probe_from_field(model, field, budget, probe);
+}
+
+void btp_probe_free(btp_probe *probe)
+{
+    if (!probe)
+        return;
+    btp_secret_free(probe->anchors);
+    btp_secret_free(probe->descriptors);
+    btp_secret_free(probe->weights);
+    btp_secret_free(probe);
+}

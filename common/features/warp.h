@@ -1,0 +1,34 @@
+/* How skin moves between two touches: a rigid motion, and a smooth stretch on top of it. */
+#pragma once
+
+#include "features/descriptor.h"
+
+typedef struct {
+    float cos;
+    float sin;
+    btp_point shift;
+} btp_motion;
+
+/* The claim that `from` in one touch is `to` in the other. */
+typedef struct {
+    btp_point from;
+    btp_point to;
+    float trust;
+} btp_tie;
+
+static inline btp_point btp_motion_apply(const btp_motion *motion, btp_point point)
+{
+    return (btp_point){motion->cos * point.x - motion->sin * point.y + motion->shift.x,
+                       motion->sin * point.x + motion->cos * point.y + motion->shift.y};
+}
+
+static inline float btp_distance_squared(btp_point a, btp_point b)
+{
+    return (a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y);
+}
+
+/* The least squares fit, weighted by trust. */
+btp_motion btp_motion_fit(const btp_tie *ties, int count);
+/* Carries points over: by the rigid fit, and then by what the ties near each one have left over. */
+void btp_warp(const btp_tie *ties, int tie_count, const btp_point *points, int count,
+              btp_point *carried);
