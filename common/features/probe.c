@@ -64,6 +64,7 @@ static btp_probe *describe(const btp_model *model, const btp_field *field, float
     probe->anchors = btp_secret_new((size_t)budget, sizeof *probe->anchors);
     probe->descriptors = btp_secret_new((size_t)budget, sizeof *probe->descriptors);
     probe->weights = btp_secret_new((size_t)budget, sizeof *probe->weights);
+    probe->contrast = field->contrast;
     probe->spacing = MAX(MIN_SPACING, 0.9F * sqrtf(area / (float)budget / ROW_HEIGHT));
     while (!place_anchors(field, budget, probe))
         probe->spacing *= 1.02F;
@@ -98,14 +99,11 @@ btp_touch btp_probe_from_field(const btp_model *model, const btp_field *field, i
     return BTP_TOUCH_GOOD;
 }
 
-btp_touch btp_probe_read(const btp_model *model, btp_reader_traits reader, const btp_image *image,
+btp_touch btp_probe_read(const btp_model *model, int scale, const btp_image *image,
                          int budget, btp_probe **probe)
 {
-    g_autoptr(btp_field) field = btp_field_new(&model->front_end, image, reader.scale);
+    g_autoptr(btp_field) field = btp_field_new(&model->front_end, image, scale);
 
-    if (field && btp_field_area(field) > 0 &&
-        btp_contrast_faint(model, field->contrast, reader.contrast))
-        return BTP_TOUCH_FAINT;
     return btp_probe_from_field(model, field, budget, probe);
 }
 

@@ -11,12 +11,13 @@ typedef struct {
     float *weights; /* 0 to 1: how far each descriptor can be relied on */
     float spacing;  /* between neighbouring anchors */
     float skin;
+    float contrast;
 } btp_probe;
 
 /* Sets `*probe`, with at most `budget` anchors, only for a good touch. */
-btp_touch btp_probe_read(const btp_model *model, btp_reader_traits reader, const btp_image *image,
+btp_touch btp_probe_read(const btp_model *model, int scale, const btp_image *image,
                          int budget, btp_probe **probe);
-/* The same from a field, which may be NULL, and whatever its contrast. */
+/* The same from a field, which may be NULL. */
 btp_touch btp_probe_from_field(const btp_model *model, const btp_field *field, int budget,
                                btp_probe **probe);
 void btp_probe_free(btp_probe *probe);

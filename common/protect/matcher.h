@@ -11,13 +11,13 @@ typedef struct btp_matcher btp_matcher;
 typedef struct {
     bool accepted;
     int finger;  /* which template accepted, in the order added */
-    float score; /* for evaluation only: never log it or send it to a caller */
+    float score; /* -INFINITY if refused. For measuring: never log it or send it to a caller */
     bool has_key;
     uint8_t key[BTP_KEY_SIZE];
 } btp_verdict;
 
 btp_matcher *btp_matcher_new(const uint8_t seed[BTP_SEED_SIZE]);
-/* Keeps a reference. False for a malformed template, or past BTP_MAX_FINGERS. */
+/* False for a malformed template, or past BTP_MAX_FINGERS. */
 bool btp_matcher_add(btp_matcher *matcher, GBytes *template) G_GNUC_WARN_UNUSED_RESULT;
 
 /*
@@ -26,6 +26,16 @@ bool btp_matcher_add(btp_matcher *matcher, GBytes *template) G_GNUC_WARN_UNUSED_
  */
 btp_touch btp_matcher_read(btp_matcher *matcher, const btp_image *image);
 btp_verdict btp_matcher_compare(btp_matcher *matcher) G_GNUC_WARN_UNUSED_RESULT;
+
+/*
+ * The same two steps in one, for measuring. A scan keeps what was read from it, so that many
+ * matchers can share the work, one thread at a time. It borrows the image's pixels.
+ */
+typedef struct btp_scan btp_scan;
+btp_scan *btp_scan_new(const btp_image *image);
+btp_verdict btp_matcher_judge(const btp_matcher *matcher, btp_scan *scan, btp_touch *touch);
+void btp_scan_free(btp_scan *scan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(btp_scan, btp_scan_free)
 
 void btp_matcher_free(btp_matcher *matcher);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(btp_matcher, btp_matcher_free)

@@ -2,9 +2,13 @@ protect_sources = files(
   'bch.c',
   'droba.c',
   'key_lock.c',
+  'matcher.c',
+  'rank_compare.c',
   'rank_hash.c',
+  'rank_template.c',
   'share.c',
   'stream.c',
+  'template.c',
 )
 
 protect_dep = declare_dependency(

@@ -12,6 +12,7 @@ typedef struct {
 } command;
 
 static const command commands[] = {
+    {"accuracy", btp_command_accuracy, "Measure false rejects and false accepts"},
     {"decoders", btp_command_decoders, "Time the BCH decoder for each code"},
     {"paper loggm-droba", btp_command_loggm_droba, "Reproduce the LogGM and DROBA palm paper"},
     {NULL, NULL, NULL},

@@ -13,16 +13,21 @@ from sampler import Pairs, Sampler
 from torch import Tensor
 from torch.nn import functional
 
-BATCH_PAIRS = 384
-BATCH_JUNK = 2
+# Each batch holds these pairs twice, the second time mirrored. A mirror image has the same flow of
+# ridges with the detail elsewhere, which makes it a hard stranger.
+DRAWN_PAIRS = 192
+BATCH_PAIRS = 2 * DRAWN_PAIRS
+JUNK_PATTERNS = 3
+JUNK_PATCHES = 8
+MEMORY_BATCHES = 48
+RIVALS = 8
 PEAK_RATE = 4e-3
-# Drawing a batch costs half as much as learning from it, so each is used again, mirrored.
-REUSE_DELAY = 40
 
 
 @dataclass
 class Batch:
     patches: Tensor  # the first of each pair, the second of each, then patches of no finger
+    fingers: Tensor
     related: Tensor  # which pairs may show the same skin, and so are not counted as strangers
 
 
@@ -33,72 +38,112 @@ class Diet:
     junk: list[Array]
 
 
+def with_mirror_images(groups: list[Array]) -> Array:
+    patches = np.concatenate(groups)[:DRAWN_PAIRS]
+    return np.concatenate([patches, patches[:, :, ::-1][..., [1, 0, 3, 2]]])
+
+
 def draw_batch(sampler: Sampler, diet: Diet) -> Batch:
     rng = sampler.rng
     groups: list[Pairs] = []
-    while sum(len(group.first) for group in groups) < BATCH_PAIRS:
+    while sum(len(group.first) for group in groups) < DRAWN_PAIRS:
         fingers = diet.sources[rng.choice(len(diet.sources), p=diet.shares)]
         if pairs := sampler.pairs(fingers[rng.integers(len(fingers))]):
-            if rng.random() < 0.2:
+            if rng.random() < 0.15:
                 pairs.first, pairs.second = 127 - pairs.first, 127 - pairs.second
             groups.append(pairs)
     sizes = [len(group.first) for group in groups]
-    group = np.repeat(np.arange(len(groups)), sizes)[:BATCH_PAIRS]
-    identity = np.array([g.identity for g in groups])[group]
-    related = (identity[:, None] == identity) & (group[:, None] != group)
-    junk = [
-        np.resize(sampler.lone_patches(diet.junk[i]), (12, *groups[0].first.shape[1:]))
-        for i in rng.integers(len(diet.junk), size=BATCH_JUNK)
-    ]
-    patches = [
-        np.concatenate([g.first for g in groups])[:BATCH_PAIRS],
-        np.concatenate([g.second for g in groups])[:BATCH_PAIRS],
-        *junk,
-    ]
+    group = np.tile(np.repeat(np.arange(len(groups)), sizes)[:DRAWN_PAIRS], 2)
+    finger = np.array([g.finger for g in groups])[group]
+    related = (finger[:, None] == finger) & (group[:, None] != group)
     np.fill_diagonal(related, val=True)
-    return Batch(torch.from_numpy(np.concatenate(patches)), torch.from_numpy(related))
+    patches = [
+        with_mirror_images([g.first for g in groups]),
+        with_mirror_images([g.second for g in groups]),
+    ]
+    for pattern in rng.integers(len(diet.junk), size=JUNK_PATTERNS):
+        junk = sampler.lone_patches(diet.junk[pattern])
+        patches.append(np.resize(junk, (JUNK_PATCHES, *junk.shape[1:])))
+    return Batch(*map(torch.from_numpy, (np.concatenate(patches), finger, related)))
 
 
-def batches(sampler: Sampler, diet: Diet) -> Iterator[Batch]:
-    while True:
-        drawn = [draw_batch(sampler, diet) for _ in range(REUSE_DELAY)]
-        yield from drawn
-        for batch in drawn:
-            yield Batch(batch.patches.flip(2)[..., [1, 0, 3, 2]], batch.related)
+def either_way(first: Tensor, second: Tensor) -> Tensor:
+    return torch.maximum(first @ second.mT, first.flip(-1) @ second.mT)
 
 
-def losses(network: Network, batch: Batch) -> dict[str, Tensor]:
+class Memory:
+    """Recent descriptors. A login picks the likest of thousands, so training must face as many."""
+
+    def __init__(self) -> None:
+        size = MEMORY_BATCHES * BATCH_PAIRS
+        self.descriptors = torch.zeros(size, 128, dtype=torch.bfloat16)
+        self.weights = torch.zeros(size)
+        self.fingers = torch.zeros(size, dtype=torch.int64)
+        self.batches = 0
+
+    def remember(self, descriptors: Tensor, weights: Tensor, fingers: Tensor) -> None:
+        start = self.batches % MEMORY_BATCHES * BATCH_PAIRS
+        rows = slice(start, start + BATCH_PAIRS)
+        self.descriptors[rows], self.weights[rows] = descriptors.detach(), weights.detach()
+        self.fingers[rows] = fingers
+        self.batches += 1
+
+    @torch.no_grad()
+    def likest(self, descriptors: Tensor) -> Tensor:
+        """The best of each of the best columns, which is much quicker to find than the very best."""
+        table = either_way(descriptors.bfloat16(), self.descriptors)
+        table = table.view(len(descriptors), MEMORY_BATCHES, BATCH_PAIRS)
+        columns = table.amax(1).float().topk(RIVALS).indices
+        rows = table.gather(2, columns[:, None].expand(-1, MEMORY_BATCHES, -1)).argmax(1)
+        return rows * BATCH_PAIRS + columns
+
+
+def losses(network: Network, batch: Batch, memory: Memory) -> dict[str, Tensor]:
     seen = network(batch.patches)
     count = BATCH_PAIRS
-    first, second = seen.descriptors[:count], seen.descriptors[count : 2 * count]
-    sharpness = network.log_sharpness.exp() * torch.outer(
-        seen.weights[:count], seen.weights[count : 2 * count]
+    first, second = seen.descriptors[: 2 * count].chunk(2)
+    first_weights, second_weights = seen.weights[: 2 * count].chunk(2)
+    sharpness = network.log_sharpness.exp() * first_weights[:, None]
+
+    def odds(cosines: Tensor, weights: Tensor, related: Tensor) -> Tensor:
+        return (sharpness * weights * (cosines - network.neutral)).masked_fill(related, -30).exp()
+
+    cosines = (first * second).sum(1)
+    same = sharpness[:, 0] * second_weights * (cosines - network.neutral)
+    table = either_way(first, second)
+    near = odds(table, second_weights, batch.related)
+    found = memory.likest(first)
+    remembered = odds(
+        either_way(first[:, None], memory.descriptors[found].float())[:, 0],
+        memory.weights[found],
+        (memory.fingers[found] == batch.fingers[:, None]) | (memory.weights[found] == 0),
     )
-    cosines = first @ second.T
-    same = sharpness.diagonal() * (cosines.diagonal() - network.neutral)
-    either_way = torch.maximum(cosines, first @ second.flip(1).T)
-    strangers = (sharpness * (either_way - network.neutral)).masked_fill(batch.related, -30).exp()
+    memory.remember(second, second_weights, batch.fingers)
+    every = near.sum(1) + remembered.sum(1)
     # Against the batch's strangers as a whole too, since one threshold serves every finger.
-    rivals = (strangers.sum(0), strangers.sum(1), strangers.sum() / count * 4)
+    rivals = (near.sum(0), every, every.mean())
     is_skin = (torch.arange(len(seen.skin_logits)) < 2 * count).float()
     skin = functional.binary_cross_entropy_with_logits(seen.skin_logits, is_skin, reduction="none")
     return {
         "match": torch.stack([functional.softplus(r.log() - same).mean() for r in rivals]).mean(),
         "skin": (skin[: 2 * count].mean() + skin[2 * count :].mean()) / 2,
-        "cosine": cosines.diagonal().mean(),
-        "weight": seen.weights[: 2 * count].mean(),
+        # Hashes and bits are spent best on descriptors that use every direction alike.
+        "crowding": table.masked_fill(batch.related, 0).square().mean(),
+        "cosine": cosines.mean(),
+        "weight": first_weights.mean(),
     }
 
 
 def evaluate(network: Network, held_out: list[Batch]) -> str:
     network.eval()
+    memory = Memory()
     with torch.no_grad():
-        results = [losses(network, batch) for batch in held_out]
+        results = [losses(network, batch, memory) for batch in held_out]
     network.train()
     return " ".join(f"{k} {np.mean([r[k].item() for r in results]):.3f}" for k in results[0])
 
 
-def fit(network: Network, stream: Iterator[Batch], steps: int, held_out: list[Batch]) -> Iterator[int]:
+def fit(network: Network, sampler: Sampler, diet: Diet, steps: int, held_out: list[Batch]) -> Iterator[int]:
     """Trains, pausing every 500 steps so that the caller can save."""
     kernels = [p for p in network.parameters() if p.dim() == 2]
     others = [p for p in network.parameters() if p.dim() != 2]
@@ -106,12 +151,12 @@ def fit(network: Network, stream: Iterator[Batch], steps: int, held_out: list[Ba
         torch.optim.Muon(kernels, weight_decay=0.06, adjust_lr_fn="match_rms_adamw"),
         torch.optim.Adam(others),
     )
-    start, recent = time.process_time(), []
-    for step, batch in zip(range(1, steps + 1), stream):
+    start, recent, memory = time.process_time(), [], Memory()
+    for step in range(1, steps + 1):
         rate = PEAK_RATE * min(step / 50, 1 - (step - 1) / steps)
-        loss = losses(network, batch)
+        loss = losses(network, draw_batch(sampler, diet), memory)
         network.zero_grad()
-        (loss["match"] + 0.3 * loss["skin"]).backward()
+        (loss["match"] + 0.3 * loss["skin"] + 15 * loss["crowding"]).backward()
         recent.append(loss["match"].item())
         for optimiser in optimisers:
             optimiser.param_groups[0]["lr"] = rate

@@ -22,7 +22,7 @@ MARGIN = 5
 class Pairs:
     first: Array
     second: Array
-    identity: int
+    finger: int
 
 
 def rotation(angle: float) -> Array:
@@ -96,7 +96,7 @@ class Sampler:
         stretch = np.eye(2) + rng.normal(0, 0.025 * severity, (2, 2))
         return knots @ (stretch @ rotation(rng.uniform(0, 2 * np.pi))).astype(np.float32)
 
-    def views(self, flow: Flow) -> tuple[View, View, bool]:
+    def views(self, flow: Flow) -> tuple[View, View]:
         """Both get one more warp in common, which makes a new finger of an old one."""
         rng = self.rng
         rows, columns = np.nonzero(flow.known)
@@ -104,9 +104,8 @@ class Sampler:
         drawn = rng.integers(len(rows), size=2)
         pick = drawn[np.hypot(rows[drawn] - rows.mean(), columns[drawn] - columns.mean()).argmin()]
         row, column = rows[pick], columns[pick]
-        mirror = rng.random() < 0.5
         shape = (np.eye(2) + rng.normal(0, 0.06, (2, 2))) * 2 ** rng.normal(0, 0.14)
-        shape = (shape * (-1 if mirror else 1, 1)).astype(np.float32)
+        shape = shape.astype(np.float32)
         bumps = self.bumps((40, 40), 5, rng.uniform(0, 7))
         first, second = (
             (knots + look_up(bumps, knots / 8 + 20)) @ shape for knots in (self.touch(), self.touch())
@@ -114,7 +113,6 @@ class Sampler:
         return (
             View(first + np.array([column, row]) * FLOW_PITCH),
             View(second @ local_turn(flow, row, column).T + flow.positions[row, column]),
-            mirror,
         )
 
     def spread_points(self, view: View) -> Array:
@@ -130,7 +128,7 @@ class Sampler:
         flow = finger.flows[self.rng.integers(len(finger.flows))]
         if not flow.known.any():
             return None
-        first, second, mirror = self.views(flow)
+        first, second = self.views(flow)
         here = self.spread_points(first)
         on_grid = first.to_scan(here) / FLOW_PITCH
         there = second.from_scan(look_up(flow.positions, on_grid))
@@ -153,13 +151,9 @@ class Sampler:
         opposed = (carried * b.normals).sum(1) < 0
         b.patches[opposed] = b.patches[opposed, ::-1, ::-1, ::-1]
         both = a.covered & b.covered
-        return Pairs(a.patches[both], b.patches[both], 2 * name_number(finger.name) + mirror)
+        return Pairs(a.patches[both], b.patches[both], zlib.crc32(finger.name.encode()))
 
     def lone_patches(self, image: Array) -> Array:
         view = View(self.touch() * 2 ** self.rng.normal(0, 0.2) + np.array(image.shape) / 2)
         scan = self.scan(view, image, float(self.rng.choice((0, 1.5))))
         return self.front.cut(scan, self.spread_points(view)[:12]).patches
-
-
-def name_number(name: str) -> int:
-    return zlib.crc32(name.encode())

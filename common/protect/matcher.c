@@ -1,0 +1,181 @@
+#include "protect/matcher.h"
+
+#include <math.h>
+#include <sodium.h>
+#include <string.h>
+
+#include "base/secret.h"
+#include "protect/scheme.h"
+
+typedef struct {
+    btp_template_header header;
+    const btp_scheme_ops *ops;
+    void *parsed;
+} finger;
+
+struct btp_matcher {
+    uint8_t seed[BTP_SEED_SIZE];
+    int count;
+    finger fingers[BTP_MAX_FINGERS];
+    btp_scan *pending;
+};
+
+/* A scan as all templates of one seed, scheme, model and scale need it. */
+typedef struct reading {
+    uint8_t seed[BTP_SEED_SIZE];
+    btp_template_header header;
+    btp_touch touch;
+    btp_probe *probe;
+    void *prepared;
+    struct reading *next;
+} reading;
+
+struct btp_scan {
+    btp_image image;
+    reading *readings;
+};
+
+btp_scan *btp_scan_new(const btp_image *image)
+{
+    return g_memdup2(&(btp_scan){.image = *image}, sizeof(btp_scan));
+}
+
+void btp_scan_free(btp_scan *scan)
+{
+    while (scan && scan->readings) {
+        btp_autosecret reading *old = scan->readings;
+
+        scan->readings = old->next;
+        g_clear_pointer(&old->prepared, btp_scheme_find(old->header.scheme)->free_prepared);
+        btp_probe_free(old->probe);
+    }
+    g_free(scan);
+}
+
+static const reading *reading_for(const btp_matcher *matcher, const finger *wanted, btp_scan *scan)
+{
+    const btp_template_header *header = &wanted->header;
+
+    for (const reading *old = scan->readings; old; old = old->next)
+        if (old->header.scheme == header->scheme && old->header.model == header->model &&
+            old->header.reader.scale == header->reader.scale &&
+            sodium_memcmp(old->seed, matcher->seed, BTP_SEED_SIZE) == 0)
+            return old;
+
+    reading *new = btp_secret_new(1, sizeof *new);
+
+    memcpy(new->seed, matcher->seed, BTP_SEED_SIZE);
+    new->header = *header;
+    new->touch = btp_probe_read(header->model, header->reader.scale, &scan->image,
+                                wanted->ops->probe_budget, &new->probe);
+    if (new->touch == BTP_TOUCH_GOOD)
+        new->prepared = wanted->ops->prepare(matcher->seed, header->model, new->probe);
+    new->next = scan->readings;
+    scan->readings = new;
+    return new;
+}
+
+static btp_touch touch_for(const finger *wanted, const reading *read)
+{
+    if (read->touch == BTP_TOUCH_GOOD &&
+        btp_contrast_faint(wanted->header.model, read->probe->contrast, wanted->header.reader.contrast))
+        return BTP_TOUCH_FAINT;
+    return read->touch;
+}
+
+/* A touch is good if any finger can be compared with it. */
+static btp_touch read_scan(const btp_matcher *matcher, btp_scan *scan)
+{
+    btp_touch touch = BTP_TOUCH_NO_RIDGES;
+
+    for (const finger *each = matcher->fingers; each < matcher->fingers + matcher->count; each++) {
+        btp_touch its = touch_for(each, reading_for(matcher, each, scan));
+
+        if (touch != BTP_TOUCH_GOOD)
+            touch = its;
+    }
+    return touch;
+}
+
+/* Every finger is tried, so that the time taken does not say which one matched. */
+static btp_verdict compare_scan(const btp_matcher *matcher, btp_scan *scan)
+{
+    btp_verdict best = {.score = -INFINITY};
+
+    for (int i = 0; scan && i < matcher->count; i++) {
+        const finger *each = &matcher->fingers[i];
+        const reading *read = reading_for(matcher, each, scan);
+
+        if (touch_for(each, read) != BTP_TOUCH_GOOD)
+            continue;
+
+        btp_verdict verdict = each->ops->compare(each->parsed, read->prepared, matcher->count);
+
+        verdict.finger = i;
+        if (verdict.accepted == best.accepted ? verdict.score > best.score : verdict.accepted)
+            best = verdict;
+        sodium_memzero(&verdict, sizeof verdict);
+    }
+    return best;
+}
+
+btp_matcher *btp_matcher_new(const uint8_t seed[BTP_SEED_SIZE])
+{
+    btp_matcher *matcher = btp_secret_new(1, sizeof *matcher);
+
+    memcpy(matcher->seed, seed, BTP_SEED_SIZE);
+    return matcher;
+}
+
+bool btp_matcher_add(btp_matcher *matcher, GBytes *template)
+{
+    finger new = {0};
+    btp_source body;
+
+    if (matcher->count == BTP_MAX_FINGERS || !btp_template_open(template, &new.header, &body))
+        return false;
+    new.ops = btp_scheme_find(new.header.scheme);
+    if (body.left != new.ops->body_size)
+        return false;
+    new.parsed = new.ops->parse(&body, matcher->seed);
+    if (!new.parsed)
+        return false;
+    matcher->fingers[matcher->count++] = new;
+    g_clear_pointer(&matcher->pending, btp_scan_free);
+    return true;
+}
+
+btp_touch btp_matcher_read(btp_matcher *matcher, const btp_image *image)
+{
+    btp_scan_free(matcher->pending);
+    matcher->pending = btp_scan_new(image);
+
+    btp_touch touch = read_scan(matcher, matcher->pending);
+
+    /* Every finger has its reading now, and the caller may wipe the pixels. */
+    matcher->pending->image = (btp_image){0};
+    return touch;
+}
+
+btp_verdict btp_matcher_compare(btp_matcher *matcher)
+{
+    g_autoptr(btp_scan) scan = g_steal_pointer(&matcher->pending);
+
+    return compare_scan(matcher, scan);
+}
+
+btp_verdict btp_matcher_judge(const btp_matcher *matcher, btp_scan *scan, btp_touch *touch)
+{
+    *touch = read_scan(matcher, scan);
+    return compare_scan(matcher, scan);
+}
+
+void btp_matcher_free(btp_matcher *matcher)
+{
+    if (!matcher)
+        return;
+    for (int i = 0; i < matcher->count; i++)
+        matcher->fingers[i].ops->free_parsed(matcher->fingers[i].parsed);
+    btp_scan_free(matcher->pending);
+    btp_secret_free(matcher);
+}

@@ -1,0 +1,143 @@
+#include "protect/rank_template.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/secret.h"
+#include "features/alignment.h"
+#include "features/tune.h"
+#include "protect/rank_compare.h"
+#include "protect/scheme.h"
+
+enum {
+    SHAPE_SIZE = 4,
+    OUTLINE_SIZE = BTP_GRID_SIDE * BTP_GRID_SIDE / 8,
+    BODY_SIZE = SHAPE_SIZE + OUTLINE_SIZE + BTP_MOSAIC_MAX_CELLS * BTP_RANK_CODE_WORDS * 4,
+    PROBE_BUDGET = 112,
+};
+
+/* Each anchor has two codes, one for each way round. */
+typedef struct {
+    const btp_model *model;
+    const btp_probe *probe;
+    int8_t *cosines; /* room to compare in, taken once for all fingers */
+    uint32_t codes[];
+} rank_probe;
+
+void btp_rank_hash_descriptors(const btp_rank_hash *hash, const btp_descriptor *descriptors,
+                               int count, uint32_t *codes)
+{
+    btp_autosecret int16_t *wide = btp_secret_new((size_t)count * BTP_DESCRIPTOR_SIZE, sizeof *wide);
+
+    for (int i = 0; i < count; i++)
+        for (int j = 0; j < BTP_DESCRIPTOR_SIZE; j++)
+            wide[i * BTP_DESCRIPTOR_SIZE + j] = (int16_t)descriptors[i].value[j];
+    btp_rank_hash_apply(hash, wide, (size_t)count, codes);
+}
+
+void btp_rank_template_code(const btp_rank_template *template, int cell, uint32_t *code)
+{
+    for (int word = 0; word < BTP_RANK_CODE_WORDS; word++)
+        code[word] = (uint32_t)(template->codes[word / 2][cell] >> (word % 2 * 32));
+}
+
+static bool write_body(btp_sink *body, const uint8_t seed[BTP_SEED_SIZE], const btp_mosaic *mosaic)
+{
+    g_autoptr(btp_rank_hash) hash = btp_rank_hash_new(BTP_RANK_SHAPE, seed);
+    btp_autosecret btp_descriptor *means = btp_secret_new(BTP_MOSAIC_MAX_CELLS, sizeof *means);
+    btp_autosecret uint32_t *codes = btp_secret_new(BTP_MOSAIC_MAX_CELLS, sizeof(uint32_t[BTP_RANK_CODE_WORDS]));
+    uint64_t outline[BTP_GRID_SIDE] = {0};
+
+    for (int i = 0; i < mosaic->count; i++) {
+        means[i] = mosaic->cells[i].mean;
+        outline[mosaic->cells[i].row] |= UINT64_C(1) << mosaic->cells[i].column;
+    }
+    btp_rank_hash_descriptors(hash, means, mosaic->count, codes);
+
+    btp_put_u16(body, (uint16_t)hash->shape.m);
+    btp_put_u8(body, (uint8_t)hash->shape.k);
+    btp_put_u8(body, (uint8_t)hash->shape.p);
+    for (int row = 0; row < BTP_GRID_SIDE; row++)
+        btp_put_u64(body, outline[row]);
+    for (int word = 0; word < BTP_RANK_CODE_WORDS; word += 2)
+        for (int cell = 0; cell < BTP_MOSAIC_MAX_CELLS; cell++) {
+            btp_put_u32(body, codes[cell * BTP_RANK_CODE_WORDS + word]);
+            btp_put_u32(body, codes[cell * BTP_RANK_CODE_WORDS + word + 1]);
+        }
+    return true;
+}
+
+static void *parse_body(btp_source *body, G_GNUC_UNUSED const uint8_t seed[BTP_SEED_SIZE])
+{
+    btp_autosecret btp_rank_template *template = btp_secret_new(1, sizeof *template);
+
+    if (btp_take_u16(body) != BTP_RANK_SHAPE.m || btp_take_u8(body) != BTP_RANK_SHAPE.k ||
+        btp_take_u8(body) != BTP_RANK_SHAPE.p)
+        return NULL;
+    for (int row = 0; row < BTP_GRID_SIDE; row++)
+        for (uint64_t columns = btp_take_u64(body); columns; columns &= columns - 1)
+            btp_grid_add(&template->grid, row * BTP_GRID_SIDE + __builtin_ctzll(columns));
+    G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
+    btp_take_copy(body, template->codes, sizeof template->codes);
+    if (!btp_source_finished(body) || template->grid.count > BTP_MOSAIC_MAX_CELLS)
+        return NULL;
+    return g_steal_pointer(&template);
+}
+
+static void *prepare(const uint8_t seed[BTP_SEED_SIZE], const btp_model *model,
+                     const btp_probe *probe)
+{
+    size_t codes = 2 * (size_t)probe->count;
+    g_autoptr(btp_rank_hash) hash = btp_rank_hash_new(BTP_RANK_SHAPE, seed);
+    btp_autosecret btp_descriptor *both_ways = btp_secret_new(codes, sizeof *both_ways);
+    rank_probe *prepared = btp_secret_new(1, sizeof *prepared + codes * sizeof(uint32_t[BTP_RANK_CODE_WORDS]));
+
+    for (size_t i = 0; i < codes; i += 2) {
+        both_ways[i] = probe->descriptors[i / 2];
+        both_ways[i + 1] = btp_descriptor_turn(&both_ways[i]);
+    }
+    btp_rank_hash_descriptors(hash, both_ways, (int)codes, prepared->codes);
+    prepared->model = model;
+    prepared->probe = probe;
+    prepared->cosines = btp_secret_new((size_t)probe->count, BTP_MOSAIC_MAX_CELLS);
+    return prepared;
+}
+
+static void free_prepared(void *prepared)
+{
+    btp_secret_free(((rank_probe *)prepared)->cosines);
+    btp_secret_free(prepared);
+}
+
+static float threshold(const btp_model *model, int fingers)
+{
+    int doublings = 0;
+
+    while (1 << doublings < fingers)
+        doublings++;
+    return model->rank.threshold + model->rank.per_doubling * (float)doublings;
+}
+
+static btp_verdict compare(const void *parsed, const void *prepared, int fingers)
+{
+    const btp_rank_template *template = parsed;
+    const rank_probe *touch = prepared;
+
+    btp_rank_compare(template, touch->codes, touch->probe->count, touch->cosines);
+
+    float score = btp_align(touch->model, touch->probe, &template->grid, touch->cosines, NULL);
+
+    return (btp_verdict){.accepted = score >= threshold(touch->model, fingers), .score = score};
+}
+
+const btp_scheme_ops btp_rank_scheme = {
+    .name = "rank",
+    .body_size = BODY_SIZE,
+    .probe_budget = PROBE_BUDGET,
+    .write = write_body,
+    .parse = parse_body,
+    .free_parsed = btp_secret_free,
+    .prepare = prepare,
+    .free_prepared = free_prepared,
+    .compare = compare,
+};

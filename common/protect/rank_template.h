@@ -1,0 +1,24 @@
+/* The rank scheme's template: the rank hash of each cell's descriptor. scheme.h has the rest. */
+#pragma once
+
+#include "features/grid.h"
+#include "features/mosaic.h"
+#include "protect/rank_hash.h"
+
+#define BTP_RANK_M 512
+#define BTP_RANK_PLANES 1
+#define BTP_RANK_P 1
+#define BTP_RANK_SHAPE ((btp_rank_shape){BTP_DESCRIPTOR_SIZE, BTP_RANK_M, 1 << BTP_RANK_PLANES, BTP_RANK_P})
+#define BTP_RANK_CODE_WORDS (BTP_RANK_M * BTP_RANK_PLANES / 32)
+
+typedef struct {
+    btp_grid grid;
+    /* Word by word and then cell by cell, so that one vector holds a word of several cells. */
+    uint64_t codes[BTP_RANK_CODE_WORDS / 2][BTP_MOSAIC_MAX_CELLS];
+} btp_rank_template;
+
+/* One code, of BTP_RANK_CODE_WORDS, for each descriptor. */
+void btp_rank_hash_descriptors(const btp_rank_hash *hash, const btp_descriptor *descriptors,
+                               int count, uint32_t *codes);
+/* The code of a cell, as btp_rank_hash_apply lays it out. */
+void btp_rank_template_code(const btp_rank_template *template, int cell, uint32_t *code);

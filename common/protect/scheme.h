@@ -1,0 +1,30 @@
+/* What a way of protecting a finger must provide. Only templates and the matcher use this. */
+#pragma once
+
+#include "base/cursor.h"
+#include "features/probe.h"
+#include "protect/matcher.h"
+
+typedef struct {
+    const char *name;
+    size_t body_size;
+    int probe_budget;
+    /* False when the finger shows too little. */
+    bool (*write)(btp_sink *body, const uint8_t seed[BTP_SEED_SIZE], const btp_mosaic *mosaic);
+    /* NULL for a malformed body. */
+    void *(*parse)(btp_source *body, const uint8_t seed[BTP_SEED_SIZE]);
+    void (*free_parsed)(void *parsed);
+    /* The part of a comparison that all templates of a seed share. The probe must outlive it. */
+    void *(*prepare)(const uint8_t seed[BTP_SEED_SIZE], const btp_model *model,
+                     const btp_probe *probe);
+    void (*free_prepared)(void *prepared);
+    /* `fingers` is how many the account has: each is one more chance for a stranger. */
+    btp_verdict (*compare)(const void *parsed, const void *prepared, int fingers);
+} btp_scheme_ops;
+
+extern const btp_scheme_ops btp_rank_scheme;
+
+/* NULL for an unknown scheme. */
+const btp_scheme_ops *btp_scheme_find(btp_scheme scheme);
+/* As btp_template_peek, and also sets the body. */
+bool btp_template_open(GBytes *template, btp_template_header *header, btp_source *body);

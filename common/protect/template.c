@@ -1,0 +1,64 @@
+#include "protect/template.h"
+
+#include "base/secret.h"
+#include "protect/scheme.h"
+
+enum { HEADER_SIZE = 5 };
+
+static const btp_scheme_ops *const schemes[] = {
+    [BTP_SCHEME_RANK] = &btp_rank_scheme,
+};
+
+const btp_scheme_ops *btp_scheme_find(btp_scheme scheme)
+{
+    return (size_t)scheme < G_N_ELEMENTS(schemes) ? schemes[scheme] : NULL;
+}
+
+const char *btp_scheme_name(btp_scheme scheme)
+{
+    const btp_scheme_ops *ops = btp_scheme_find(scheme);
+
+    return ops ? ops->name : NULL;
+}
+
+bool btp_scheme_parse(const char *name, btp_scheme *scheme)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(schemes); i++)
+        if (schemes[i] && g_str_equal(schemes[i]->name, name)) {
+            *scheme = (btp_scheme)i;
+            return true;
+        }
+    return false;
+}
+
+GBytes *btp_template_new(btp_scheme scheme, const uint8_t seed[BTP_SEED_SIZE],
+                         const btp_mosaic *mosaic)
+{
+    const btp_scheme_ops *ops = btp_scheme_find(scheme);
+    size_t size = HEADER_SIZE + ops->body_size;
+    btp_autosecret uint8_t *bytes = btp_secret_new(1, size);
+    btp_sink sink = {.at = bytes, .left = size};
+
+    btp_put_u8(&sink, (uint8_t)scheme);
+    btp_put_u16(&sink, mosaic->model->number);
+    btp_put_u8(&sink, mosaic->reader.scale);
+    btp_put_u8(&sink, mosaic->reader.contrast);
+    if (!ops->write(&sink, seed, mosaic) || sink.overrun)
+        return NULL;
+    return btp_secret_bytes(g_steal_pointer(&bytes), size);
+}
+
+bool btp_template_open(GBytes *template, btp_template_header *header, btp_source *body)
+{
+    *body = (btp_source){.at = g_bytes_get_data(template, NULL), .left = g_bytes_get_size(template)};
+    header->scheme = btp_take_u8(body);
+    header->model = btp_model_find(btp_take_u16(body));
+    header->reader.scale = btp_take_u8(body);
+    header->reader.contrast = btp_take_u8(body);
+    return !body->overrun && btp_scheme_find(header->scheme) && header->model;
+}
+
+bool btp_template_peek(GBytes *template, btp_template_header *header)
+{
+    return btp_template_open(template, header, &(btp_source){0});
+}
