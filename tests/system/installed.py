@@ -222,9 +222,7 @@ def test_an_upgrade_keeps_the_fingers_and_the_choice(sudo):
 
 def test_a_refused_useradd_or_another_trees_userdel_revokes_nothing(sudo, tmp_path):
     sh("! useradd alice")
-    sh(
-        f"mkdir {tmp_path}/etc && cp /etc/passwd /etc/shadow /etc/*group /etc/gshadow {tmp_path}/etc"
-    )
+    sh(f"mkdir {tmp_path}/etc && cp /etc/passwd /etc/group /etc/*shadow {tmp_path}/etc")
     sh(f"userdel --prefix {tmp_path} alice")
     assert_finger_works(sudo())
 
