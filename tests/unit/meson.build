@@ -7,3 +7,20 @@ test('palm', executable('test_palm', 'test_palm.c', dependencies: palm_dep))
 
 test('picture', executable('test_picture', 'test_picture.c', dependencies: eval_frame_dep))
 test('synth', executable('test_synth', 'test_synth.c', dependencies: synth_dep))
+
+test('log', executable('test_log', 'test_log.c', dependencies: base_dep))
+
+scratch_objects = static_library('btp-scratch', 'scratch.c', 'scratch_matcher.c',
+  dependencies: store_dep).extract_all_objects(recursive: false)
+foreach name : ['config', 'login', 'record', 'store', 'tally']
+  test(name, executable('test_' + name, 'test_' + name + '.c', objects: scratch_objects,
+    dependencies: store_dep), timeout: 300)
+endforeach
+
+wrapped = []
+foreach call : ['open64', 'openat64', 'fstat64', 'fcntl64', 'scandirat64', 'read', '__read_chk',
+                'write', 'fsync', 'mkdirat', 'renameat', 'unlinkat']
+  wrapped += '-Wl,--wrap=' + call
+endforeach
+test('faults', executable('test_faults', 'test_faults.c', 'faults.c', objects: scratch_objects,
+  link_args: wrapped, dependencies: store_dep), timeout: 600)
