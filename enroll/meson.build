@@ -5,7 +5,7 @@ btp_enroll = executable('btp-enroll',
            '-DBTP_LOCALE_DIRECTORY="@0@"'.format(get_option('prefix') / get_option('localedir'))],
   include_directories: wire_include,
   dependencies: [reader_dep, store_dep],
-  build_by_default: false)
+  install: true, install_dir: get_option('sbindir'))
 enroll_reader = custom_target('reader-beside-enroll', kwargs: reader_beside)
 
 install_data('btp-enroll.bash', rename: 'btp-enroll',

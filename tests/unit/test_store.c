@@ -199,8 +199,9 @@ static void test_parallel_enrolments_lose_nothing(void)
     }
     while (wait(&status) > 0)
         g_assert_cmpint(status, ==, 0);
-    for (uint8_t print = 10; print < 10 + BTP_FINGER_COUNT; print++)
-        g_assert_cmpint(scratch_login(place, &alice, print, NULL), ==, BTP_ATTEMPT_GRANTED);
+    for (int print = 10; print < 10 + BTP_FINGER_COUNT; print++)
+        g_assert_cmpint(scratch_login(place, &alice, (uint8_t)print, NULL), ==,
+                        BTP_ATTEMPT_GRANTED);
 }
 
 int main(int argc, char **argv)
