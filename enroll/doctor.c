@@ -3,7 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "failure.h"
-#include "report.h"
+#include "output.h"
 
 static const struct {
     const char *name;
@@ -25,9 +25,9 @@ void btp_doctor_note(btp_doctor *doctor, btp_finding finding, const char *remedy
     va_end(arguments);
 
     doctor->problems += finding == BTP_FINDING_PROBLEM;
-    btp_report("check",
-               BTP_FIELDS(BTP_TEXT("check", doctor->check), BTP_TEXT("status", names[finding]),
-                          BTP_TEXT("message", message), BTP_TEXT("remedy", remedy)),
+    btp_output("check",
+               BTP_MEMBERS(BTP_TEXT("check", doctor->check), BTP_TEXT("status", names[finding]),
+                           BTP_TEXT("message", message), BTP_TEXT("remedy", remedy)),
                "%-8s %-12s %s", _(names[finding]), doctor->check, message);
     if (*remedy)
         btp_say("%21s %s", "", remedy);

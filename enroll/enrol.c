@@ -42,10 +42,10 @@ static bool sitting_open(sitting *work, GError **error)
         return false;
 
     if (btp_host_key_is_sealed(work->host_key))
-        btp_report("host-key", BTP_FIELDS(BTP_TEXT("sealing", "tpm")),
+        btp_output("host-key", BTP_MEMBERS(BTP_TEXT("sealing", "tpm")),
                    _("The host key is sealed to the TPM."));
     else
-        btp_report("host-key", BTP_FIELDS(BTP_TEXT("sealing", "none")),
+        btp_output("host-key", BTP_MEMBERS(BTP_TEXT("sealing", "none")),
                    _("The host key is a root-only file, not sealed to a TPM."));
     return true;
 }
@@ -55,9 +55,9 @@ static void report_touch(btp_touch touch, btp_enrolment_progress progress)
     if (touch != BTP_TOUCH_GOOD)
         btp_touch_report_poor(touch);
     else
-        btp_report(
+        btp_output(
             "touch",
-            BTP_FIELDS(BTP_NUMBER("kept", progress.kept), BTP_NUMBER("wanted", progress.wanted)),
+            BTP_MEMBERS(BTP_NUMBER("kept", progress.kept), BTP_NUMBER("wanted", progress.wanted)),
             progress.complete ? _("Kept %d of %d.")
                               : _("Kept %d of %d. Lift the finger, and shift it a little."),
             progress.kept, progress.wanted);
@@ -71,11 +71,11 @@ static btp_mosaic *collect(const sitting *work, btp_finger finger, const btp_rea
     btp_image image;
 
     for (int count = 0; !progress.complete && count < BTP_ENROLMENT_MAX_TOUCHES; count++) {
-        const btp_field *fields = BTP_FIELDS(
+        const btp_member *members = BTP_MEMBERS(
             BTP_TEXT("user", work->account.name), BTP_TEXT("finger", btp_finger_name(finger)),
             BTP_NUMBER("kept", progress.kept), BTP_NUMBER("wanted", progress.wanted));
 
-        if (!btp_touch_ask(work->command, work->reader, fields, &image, error))
+        if (!btp_touch_ask(work->command, work->reader, members, &image, error))
             return NULL;
 
         btp_touch touch = btp_enrolment_add(enrolment, &image);
@@ -112,14 +112,14 @@ static bool enrol_finger(const sitting *work, btp_finger finger, btp_scheme sche
     const btp_enrol_request request = {work->account, finger, scheme, reader->model};
     const char *user = work->account.name;
     const char *name = btp_finger_name(finger);
-    const btp_field *fields =
-        BTP_FIELDS(BTP_TEXT("user", user), BTP_TEXT("finger", name),
-                   BTP_TEXT("scheme", btp_scheme_name(scheme)), BTP_TEXT("reader", reader->model));
+    const btp_member *members =
+        BTP_MEMBERS(BTP_TEXT("user", user), BTP_TEXT("finger", name),
+                    BTP_TEXT("scheme", btp_scheme_name(scheme)), BTP_TEXT("reader", reader->model));
     g_autofree btp_reader_traits *known = NULL;
 
     if (!btp_enrol_prepare(store, work->host_key, &request, &known, error))
         return false;
-    btp_report("enrolling", fields, _("Enrolling the %s of %s on \"%s\"."), name, user,
+    btp_output("enrolling", members, _("Enrolling the %s of %s on \"%s\"."), name, user,
                reader->name);
 
     g_autoptr(btp_mosaic) mosaic = collect(work, finger, known, error);
@@ -128,7 +128,7 @@ static bool enrol_finger(const sitting *work, btp_finger finger, btp_scheme sche
         return false;
     btp_log(LOG_NOTICE, "enrolled the %s of %s (uid %u) under the %s scheme on %s, by %s", name,
             user, work->account.uid, btp_scheme_name(scheme), reader->model, work->command->actor);
-    btp_report("enrolled", fields, _("Enrolled the %s of %s."), name, user);
+    btp_output("enrolled", members, _("Enrolled the %s of %s."), name, user);
     offer_test(work, finger);
     return true;
 }
@@ -189,8 +189,8 @@ bool btp_command_reissue(const btp_command *command, GError **error)
         return false;
     btp_log(LOG_NOTICE, "reissue: revoked the seed of %s (uid %u), by %s", account->name,
             account->uid, command->actor);
-    btp_report("revoked",
-               BTP_FIELDS(BTP_TEXT("user", account->name), BTP_NUMBER("uid", account->uid)),
+    btp_output("revoked",
+               BTP_MEMBERS(BTP_TEXT("user", account->name), BTP_NUMBER("uid", account->uid)),
                _("Revoked the seed of %s: every old record is dead."), account->name);
     if (!old)
         return btp_fail(error, NOT_ENROLLED, _("Which fingers were enrolled is not known: %s"),

@@ -4,8 +4,8 @@
 #include <stdio.h>
 
 #include "base/log.h"
+#include "output.h"
 #include "reader/reader.h"
-#include "report.h"
 #include "store/error.h"
 
 G_DEFINE_QUARK(btp_enroll_error, btp_enroll_error)
@@ -121,9 +121,9 @@ int btp_failure_report(const GError *error)
     fprintf(stderr, "btp-enroll: %s\n", message);
     if (*failure.remedy)
         fprintf(stderr, "%s\n", failure.remedy);
-    btp_report_json("error", BTP_FIELDS(BTP_TEXT("error", failure.name),
-                                        BTP_NUMBER("status", failure.status),
-                                        BTP_TEXT("message", error->message),
-                                        BTP_TEXT("remedy", failure.remedy)));
+    btp_output_json("error", BTP_MEMBERS(BTP_TEXT("error", failure.name),
+                                         BTP_NUMBER("status", failure.status),
+                                         BTP_TEXT("message", error->message),
+                                         BTP_TEXT("remedy", failure.remedy)));
     return failure.status;
 }

@@ -3,7 +3,7 @@
 
 #include "command.h"
 #include "failure.h"
-#include "report.h"
+#include "output.h"
 #include "store/area.h"
 #include "store/roster.h"
 #include "store/tally.h"
@@ -59,12 +59,12 @@ static void list_roster(const btp_store *store, const btp_roster *roster)
         const char *scheme = btp_scheme_name(entry->scheme);
         g_autofree char *date = format_date(entry->enrolled);
 
-        btp_report("finger",
-                   BTP_FIELDS(BTP_TEXT("user", account->name), BTP_NUMBER("uid", account->uid),
-                              BTP_TEXT("finger", btp_finger_name(finger)),
-                              BTP_TEXT("scheme", scheme), BTP_TEXT("date", date),
-                              BTP_TEXT("reader", entry->reader), BTP_TEXT("lockout", lock.name),
-                              BTP_NUMBER("wait", lock.wait), BTP_NUMBER("misses", lock.misses)),
+        btp_output("finger",
+                   BTP_MEMBERS(BTP_TEXT("user", account->name), BTP_NUMBER("uid", account->uid),
+                               BTP_TEXT("finger", btp_finger_name(finger)),
+                               BTP_TEXT("scheme", scheme), BTP_TEXT("date", date),
+                               BTP_TEXT("reader", entry->reader), BTP_TEXT("lockout", lock.name),
+                               BTP_NUMBER("wait", lock.wait), BTP_NUMBER("misses", lock.misses)),
                    "  %-19s  %-4s  %s  %s", btp_finger_name(finger), scheme, date, entry->reader);
     }
 }

@@ -7,7 +7,7 @@
 #include "base/log.h"
 #include "command.h"
 #include "failure.h"
-#include "report.h"
+#include "output.h"
 
 static const struct {
     bool (*run)(const btp_command *command, GError **error);
@@ -37,7 +37,7 @@ static char *name_caller(void)
 static bool run(const btp_options *options, GError **error)
 {
     if (options->action == BTP_ACTION_VERSION) {
-        btp_report("version", BTP_FIELDS(BTP_TEXT("version", BTP_VERSION)),
+        btp_output("version", BTP_MEMBERS(BTP_TEXT("version", BTP_VERSION)),
                    "btp-enroll " BTP_VERSION);
         return true;
     }
@@ -73,7 +73,7 @@ int main(int argc, char **argv)
 
     bool parsed = btp_options_parse(&options, argc, argv, &error);
 
-    btp_report_use_json(options.json);
+    btp_output_use_json(options.json);
     if (parsed && run(&options, &error) && ferror(stdout))
         btp_fail(&error, IO, _("Cannot write to standard output"));
     return error ? btp_failure_report(error) : 0;

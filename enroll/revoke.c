@@ -3,7 +3,7 @@
 
 #include "base/log.h"
 #include "command.h"
-#include "report.h"
+#include "output.h"
 #include "store/area.h"
 #include "store/revoke.h"
 #include "store/roster.h"
@@ -14,7 +14,7 @@ static bool revoke_everyone(const btp_command *command, GError **error)
     if (!btp_revoke_everyone(command->store, error))
         return false;
     btp_log(LOG_NOTICE, "revoked everyone's fingers and the host key, by %s", command->actor);
-    btp_report("revoked", BTP_FIELDS(BTP_TEXT("scope", "everyone")),
+    btp_output("revoked", BTP_MEMBERS(BTP_TEXT("scope", "everyone")),
                _("Revoked everyone's fingers, and the host key."));
     return true;
 }
@@ -27,17 +27,17 @@ static bool revoke_finger(const btp_command *command, const btp_account *account
         return false;
     btp_log(LOG_NOTICE, "revoked the %s of %s (uid %u), by %s", finger, account->name, account->uid,
             command->actor);
-    btp_report("revoked",
-               BTP_FIELDS(BTP_TEXT("user", account->name), BTP_NUMBER("uid", account->uid),
-                          BTP_TEXT("finger", finger)),
+    btp_output("revoked",
+               BTP_MEMBERS(BTP_TEXT("user", account->name), BTP_NUMBER("uid", account->uid),
+                           BTP_TEXT("finger", finger)),
                _("Revoked the %s of %s."), finger, account->name);
     return true;
 }
 
 static bool revoke_account(const btp_command *command, const btp_account *account, GError **error)
 {
-    const btp_field *fields =
-        BTP_FIELDS(BTP_TEXT("user", account->name), BTP_NUMBER("uid", account->uid));
+    const btp_member *members =
+        BTP_MEMBERS(BTP_TEXT("user", account->name), BTP_NUMBER("uid", account->uid));
     g_autoptr(GError) cause = NULL;
     g_autoptr(btp_roster) roster = btp_roster_load_uid(command->store, account->uid, &cause);
 
@@ -45,12 +45,12 @@ static bool revoke_account(const btp_command *command, const btp_account *accoun
     if (!btp_revoke_account(command->store, account->uid, error))
         return false;
     if (!roster && btp_error_is(cause, NOT_ENROLLED)) {
-        btp_report("not-enrolled", fields, _("%s had no finger enrolled."), account->name);
+        btp_output("not-enrolled", members, _("%s had no finger enrolled."), account->name);
         return true;
     }
     btp_log(LOG_NOTICE, "revoked the fingers of %s (uid %u), by %s", account->name, account->uid,
             command->actor);
-    btp_report("revoked", fields, _("Revoked the fingers of %s."), account->name);
+    btp_output("revoked", members, _("Revoked the fingers of %s."), account->name);
     return true;
 }
 
@@ -124,7 +124,7 @@ bool btp_command_unlock(const btp_command *command, GError **error)
     if (!roster || !btp_tally_unlock(command->store, account.uid, error))
         return false;
     btp_log(LOG_NOTICE, "unlocked %s (uid %u), by %s", account.name, account.uid, command->actor);
-    btp_report("unlocked", BTP_FIELDS(BTP_TEXT("user", account.name)), _("Unlocked %s."),
+    btp_output("unlocked", BTP_MEMBERS(BTP_TEXT("user", account.name)), _("Unlocked %s."),
                account.name);
     return true;
 }

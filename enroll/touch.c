@@ -24,8 +24,9 @@ btp_reader *btp_touch_open_reader(const btp_command *command, const btp_config *
 
 static void report_poor(const char *reason, const char *advice)
 {
-    btp_report("poor-touch", BTP_FIELDS(BTP_TEXT("reason", reason), BTP_TEXT("message", _(advice))),
-               "%s", _(advice));
+    btp_output("poor-touch",
+               BTP_MEMBERS(BTP_TEXT("reason", reason), BTP_TEXT("message", _(advice))), "%s",
+               _(advice));
 }
 
 void btp_touch_report_poor(btp_touch touch)
@@ -33,7 +34,7 @@ void btp_touch_report_poor(btp_touch touch)
     report_poor(btp_touch_name(touch), btp_touch_advice(touch));
 }
 
-bool btp_touch_ask(const btp_command *command, btp_reader *reader, const btp_field *fields,
+bool btp_touch_ask(const btp_command *command, btp_reader *reader, const btp_member *members,
                    btp_image *image, GError **error)
 {
     /* One deadline for all the retries, so that a driver that never delivers cannot loop. */
@@ -46,7 +47,7 @@ bool btp_touch_ask(const btp_command *command, btp_reader *reader, const btp_fie
     for (;;) {
         if (!btp_reader_arm(reader, deadline, error))
             return false;
-        btp_report("waiting", fields, "%s", prompt);
+        btp_output("waiting", members, "%s", prompt);
         if (!btp_reader_scan(reader, deadline, &scan, error))
             return false;
         if (scan.retry == BTP_RETRY_NONE)

@@ -13,10 +13,10 @@ static bool report_match(const btp_command *command, const btp_account *account,
     const char *finger = btp_finger_name(attempt->finger);
     bool show_key = command->options->print_key && attempt->secret[0];
 
-    /* A field without a name ends the list. */
-    btp_report("match",
-               BTP_FIELDS(BTP_TEXT("user", account->name), BTP_TEXT("finger", finger),
-                          BTP_TEXT(show_key ? "key" : NULL, attempt->secret)),
+    /* A member without a name ends the list. */
+    btp_output("match",
+               BTP_MEMBERS(BTP_TEXT("user", account->name), BTP_TEXT("finger", finger),
+                           BTP_TEXT(show_key ? "key" : NULL, attempt->secret)),
                _("Matched the %s of %s."), finger, account->name);
     if (show_key) {
         btp_log(LOG_NOTICE, "showed the secret of the %s of %s (uid %u) to %s", finger,
@@ -33,12 +33,12 @@ static bool report_match(const btp_command *command, const btp_account *account,
 static bool try_one_touch(const btp_command *command, btp_login *login, btp_reader *reader,
                           const btp_account *account, GError **error)
 {
-    const btp_field *fields = BTP_FIELDS(BTP_TEXT("user", account->name));
+    const btp_member *members = BTP_MEMBERS(BTP_TEXT("user", account->name));
     btp_autosecret btp_attempt *attempt = btp_secret_new(1, sizeof *attempt);
     btp_image image;
 
     if (!btp_login_use_reader(login, btp_reader_describe(reader)->model, error) ||
-        !btp_touch_ask(command, reader, fields, &image, error))
+        !btp_touch_ask(command, reader, members, &image, error))
         return false;
 
     switch (btp_login_try(login, &image, attempt, error)) {
@@ -50,7 +50,7 @@ static bool try_one_touch(const btp_command *command, btp_login *login, btp_read
                             _("The touch was too poor to compare"));
         return false;
     case BTP_ATTEMPT_MISS:
-        btp_report_json("no-match", fields);
+        btp_output_json("no-match", members);
         g_set_error_literal(error, BTP_ENROLL_ERROR, BTP_ENROLL_ERROR_NO_MATCH,
                             attempt->locked_out ? _("No match, and now locked out")
                                                 : _("No match"));

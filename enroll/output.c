@@ -1,4 +1,4 @@
-#include "report.h"
+#include "output.h"
 
 #include <stdio.h>
 
@@ -6,7 +6,7 @@
 
 static bool use_json;
 
-void btp_report_use_json(bool json)
+void btp_output_use_json(bool json)
 {
     use_json = json;
 }
@@ -25,18 +25,18 @@ static void print_json_text(const char *text)
     putchar('"');
 }
 
-void btp_report_json(const char *event, const btp_field *fields)
+void btp_output_json(const char *event, const btp_member *members)
 {
     if (!use_json)
         return;
 
     printf("{\"event\":\"%s\"", event);
-    for (const btp_field *field = fields; field->key; field++) {
-        printf(",\"%s\":", field->key);
-        if (field->text)
-            print_json_text(field->text);
+    for (const btp_member *member = members; member->key; member++) {
+        printf(",\"%s\":", member->key);
+        if (member->text)
+            print_json_text(member->text);
         else
-            printf("%" G_GINT64_FORMAT, field->number);
+            printf("%" G_GINT64_FORMAT, member->number);
     }
     puts("}");
     fflush(stdout);
@@ -63,11 +63,11 @@ void btp_say(const char *format, ...)
     va_end(arguments);
 }
 
-void btp_report(const char *event, const btp_field *fields, const char *format, ...)
+void btp_output(const char *event, const btp_member *members, const char *format, ...)
 {
     va_list arguments;
 
-    btp_report_json(event, fields);
+    btp_output_json(event, members);
     va_start(arguments, format);
     say(format, arguments);
     va_end(arguments);

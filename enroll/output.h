@@ -8,7 +8,7 @@ typedef struct {
     const char *key;
     const char *text; /* NULL for a number */
     gint64 number;
-} btp_field;
+} btp_member;
 
 #define BTP_TEXT(name, value)                                                                      \
     {                                                                                              \
@@ -18,12 +18,12 @@ typedef struct {
     {                                                                                              \
         .key = (name), .number = (value)                                                           \
     }
-#define BTP_FIELDS(...) ((const btp_field[]){__VA_ARGS__, {0}})
+#define BTP_MEMBERS(...) ((const btp_member[]){__VA_ARGS__, {0}})
 
-void btp_report_use_json(bool json);
+void btp_output_use_json(bool json);
 /* One line, flushed, with all text escaped. */
-void btp_report(const char *event, const btp_field *fields, const char *format, ...)
+void btp_output(const char *event, const btp_member *members, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 /* Only for people, and only for programs. */
 void btp_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
-void btp_report_json(const char *event, const btp_field *fields);
+void btp_output_json(const char *event, const btp_member *members);
