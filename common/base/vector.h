@@ -1,7 +1,8 @@
 /* Plain loops, compiled once for each vector unit and chosen when the program loads. */
 #pragma once
 
-#ifdef __x86_64__
+/* clang, which builds the fuzzers, hides a cloned function from other files. */
+#if defined(__x86_64__) && !defined(__clang__)
 #define BTP_VECTORISED __attribute__((target_clones("avx512f", "avx2", "default")))
 #else
 #define BTP_VECTORISED
