@@ -24,3 +24,4 @@ foreach call : ['open64', 'openat64', 'fstat64', 'fcntl64', 'scandirat64', 'read
 endforeach
 test('faults', executable('test_faults', 'test_faults.c', 'faults.c', objects: scratch_objects,
   link_args: wrapped, dependencies: store_dep), timeout: 600)
+test('rank-paper', executable('test_rank_paper', 'test_rank_paper.c', dependencies: eval_dep))

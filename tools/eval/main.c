@@ -16,6 +16,7 @@ static const command commands[] = {
     {"speed", btp_command_speed, "Time a login, beside libfprint"},
     {"decoders", btp_command_decoders, "Time the BCH decoder for each code"},
     {"paper loggm-droba", btp_command_loggm_droba, "Reproduce the LogGM and DROBA palm paper"},
+    {"paper rank-hash", btp_command_rank_paper, "Reproduce the rank-hashing paper"},
     {NULL, NULL, NULL},
 };
 

@@ -20,6 +20,7 @@ subdir('palm')
 eval_sources = ['accuracy.c', 'trials.c', 'decoders.c']
 eval_deps = [eval_frame_dep, palm_dep, stats_dep, protect_dep]
 subdir('speed')
+subdir('rank_paper')
 
 eval_dep = declare_dependency(
   link_with: static_library('btp-eval', eval_sources, dependencies: eval_deps),
