@@ -54,6 +54,13 @@ static bool read_constants(GKeyFile *file, btp_model *model)
         .threshold = number(&from, "threshold", 0.01, 1e3),
         .per_doubling = number(&from, "per-doubling", 0, 1e3),
     };
+    from.group = "key";
+    model->key = (btp_key_constants){
+        .population_spread = number(&from, "population-spread", 1, INT8_MAX),
+        .touch_spread = number(&from, "touch-spread", 1, INT8_MAX),
+        .least_weight = number(&from, "least-weight", 0, 1),
+        .threshold = (int)number(&from, "threshold", 1, UINT8_MAX),
+    };
     return !from.failed;
 }
 

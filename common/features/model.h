@@ -23,12 +23,20 @@ typedef struct {
     float per_doubling; /* added each time that the number of fingers doubles */
 } btp_rank_constants;
 
+typedef struct {
+    float population_spread; /* of a descriptor's values, whose mean is zero */
+    float touch_spread;      /* of the same values from one touch of a finger to the next */
+    float least_weight;      /* of an anchor that may open a lock, or a cell that may have one */
+    int threshold;           /* the spots whose shares make the key */
+} btp_key_constants;
+
 typedef struct btp_model {
     uint16_t number;
     btp_front_end front_end;
     btp_touch_limits least;
     btp_alignment_constants alignment;
     btp_rank_constants rank;
+    btp_key_constants key;
     btp_network *network;
 } btp_model;
 

@@ -107,9 +107,11 @@ bool btp_droba_allocate(const btp_droba_feature *features, int count, int total,
 
 void btp_droba_list_bits(const uint8_t *allocation, int count, btp_droba_bit *list)
 {
+    btp_droba_bit bit = {.feature = UINT16_MAX};
+
     for (int feature = 0; feature < count; feature++)
-        for (int level = 1; level <= allocation[feature]; level++)
-            *list++ = (btp_droba_bit){(uint16_t)feature, (uint8_t)(FINEST_INTERVALS >> level)};
+        for (int i = 0; i < allocation[feature]; i++)
+            *list++ = bit = btp_droba_next_bit(bit, feature);
 }
 
 void btp_droba_read_bits(const btp_droba_bit *list, int length, const uint8_t *intervals,

@@ -44,6 +44,13 @@ typedef struct {
     uint8_t mask;
 } btp_droba_bit;
 
+/* The bit of `feature` that comes after `last` in a list. Past the third, its mask is zero. */
+static inline btp_droba_bit btp_droba_next_bit(btp_droba_bit last, int feature)
+{
+    const int mask = feature == last.feature ? last.mask >> 1 : 1 << (BTP_DROBA_MAX_BITS - 1);
+    return (btp_droba_bit){(uint16_t)feature, (uint8_t)mask};
+}
+
 /* Lists an allocation's bits, feature by feature. */
 void btp_droba_list_bits(const uint8_t *allocation, int count, btp_droba_bit *list);
 

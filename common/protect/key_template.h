@@ -25,12 +25,12 @@ btp_key_template *btp_key_template_parse(btp_source *source, const uint8_t seed[
 void btp_key_template_free(btp_key_template *template);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(btp_key_template, btp_key_template_free)
 
-/* Serves every template of this seed and model. `probe` must outlive it. */
+/* Serves every template of this seed and model. */
 btp_key_probe *btp_key_probe_new(const uint8_t seed[BTP_SEED_SIZE], const btp_model *model,
                                  const btp_probe *probe);
 void btp_key_probe_free(btp_key_probe *probe);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(btp_key_probe, btp_key_probe_free)
 
-/* True, and sets `key`, when the key comes back. `score` counts the spots that opened. */
+/* True when `key` has come back. `score` counts the opened spots that agree on one motion. */
 bool btp_key_compare(const btp_key_template *template, const btp_key_probe *probe, float *score,
                      uint8_t key[BTP_KEY_SIZE]) G_GNUC_WARN_UNUSED_RESULT;

@@ -1,7 +1,12 @@
 protect_sources = files(
   'bch.c',
   'droba.c',
+  'key_body.c',
+  'key_enrol.c',
+  'key_features.c',
   'key_lock.c',
+  'key_open.c',
+  'key_scheme.c',
   'matcher.c',
   'rank_compare.c',
   'rank_hash.c',

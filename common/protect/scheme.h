@@ -23,6 +23,7 @@ typedef struct {
 } btp_scheme_ops;
 
 extern const btp_scheme_ops btp_rank_scheme;
+extern const btp_scheme_ops btp_key_scheme;
 
 /* NULL for an unknown scheme. */
 const btp_scheme_ops *btp_scheme_find(btp_scheme scheme);

@@ -7,6 +7,7 @@ enum { HEADER_SIZE = 5 };
 
 static const btp_scheme_ops *const schemes[] = {
     [BTP_SCHEME_RANK] = &btp_rank_scheme,
+    [BTP_SCHEME_KEY] = &btp_key_scheme,
 };
 
 const btp_scheme_ops *btp_scheme_find(btp_scheme scheme)

@@ -1,5 +1,6 @@
 # Each entry is fuzz_NAME.c, with what it links. tools/fuzz builds and runs them.
 fuzz_targets = {
+  'key': [protect_dep],
   'model': [features_dep, synth_dep,
             declare_dependency(compile_args: '-DBTP_MODEL_FOLDER="@0@"'.format(model_folder))],
   'wire': [wire_dep],

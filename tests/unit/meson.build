@@ -1,6 +1,6 @@
 test('stats', executable('test_stats', 'test_stats.c', dependencies: stats_dep))
 
-foreach name : ['bch', 'droba', 'share']
+foreach name : ['bch', 'droba', 'key', 'share']
   test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: protect_dep))
 endforeach
 test('palm', executable('test_palm', 'test_palm.c', dependencies: palm_dep))

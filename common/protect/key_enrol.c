@@ -1,0 +1,163 @@
+/* From a mosaic to a key template: which cells get locks, and what goes into each. */
+#include <math.h>
+#include <sodium.h>
+
+#include "base/secret.h"
+#include "features/grid.h"
+#include "features/tune.h"
+#include "protect/key_body.h"
+
+/* A spot is a square of cells, whose patches of skin overlap too much to count apart. */
+#define SPOT_SIDE ((int)TUNE(KSPOT, 2))
+#define GRID_CELLS (BTP_GRID_SIDE * BTP_GRID_SIDE)
+
+typedef struct {
+    const btp_cell *cell;
+    float merit;
+    int rank; /* within its spot, from 0 for the best */
+} candidate;
+
+typedef struct {
+    candidate candidates[BTP_MOSAIC_MAX_CELLS];
+    uint8_t spot_numbers[GRID_CELLS]; /* the share of each spot, or zero */
+    btp_share shares[BTP_MAX_SHARES];
+    uint8_t key[BTP_KEY_SIZE];
+
+    btp_descriptor descriptors[1 + BTP_CELL_MAX_SIGHTINGS];
+    btp_key_batch projected;
+    btp_droba_feature features[BTP_KEY_FEATURES];
+    float means[BTP_KEY_FEATURES];
+    uint8_t intervals[BTP_KEY_FEATURES];
+    uint8_t allocation[BTP_KEY_FEATURES];
+    btp_droba_bit list[BTP_KEY_N];
+    btp_bits string;
+    uint8_t secret[BTP_LOCK_SECRET_SIZE];
+} workspace;
+
+static int spot_of(const btp_cell *cell)
+{
+    return cell->row / SPOT_SIDE * BTP_GRID_SIDE + cell->column / SPOT_SIDE;
+}
+
+static int best_first(const void *left, const void *right)
+{
+    const candidate *a = left, *b = right;
+
+    if (a->rank != b->rank)
+        return a->rank - b->rank;
+    if (a->merit != b->merit)
+        return a->merit > b->merit ? -1 : 1;
+    return a->cell < b->cell ? -1 : a->cell > b->cell;
+}
+
+/* Puts every spot's best cell first, then every spot's second best, and so on. */
+static int rank_cells(const btp_mosaic *mosaic, candidate *candidates)
+{
+    uint8_t taken[GRID_CELLS] = {0};
+    int count = 0;
+
+    for (const btp_cell *cell = mosaic->cells; cell < mosaic->cells + mosaic->count; cell++)
+        if (sqrtf(cell->weight / (float)cell->sighting_count) >=
+            TUNE(KCW, mosaic->model->key.least_weight))
+            candidates[count++] = (candidate){cell, cell->weight, 0};
+    qsort(candidates, (size_t)count, sizeof *candidates, best_first);
+    for (int i = 0; i < count; i++)
+        candidates[i].rank = taken[spot_of(candidates[i].cell)]++;
+    qsort(candidates, (size_t)count, sizeof *candidates, best_first);
+    return count;
+}
+
+/* Returns how many spots got a share. */
+static int number_spots(workspace *work, int count)
+{
+    int spots = 0;
+
+    for (; spots < MIN(count, BTP_MAX_SHARES) && work->candidates[spots].rank == 0; spots++)
+        work->spot_numbers[spot_of(work->candidates[spots].cell)] = (uint8_t)(spots + 1);
+    return spots;
+}
+
+static void estimate_features(workspace *work, const btp_key_projection *projection,
+                              const btp_model *model, const btp_cell *cell)
+{
+    const btp_droba_prior prior = {model->key.touch_spread / model->key.population_spread,
+                                   TUNE(KPRIOR, 20)};
+
+    /* The cell's own mean trusts its clearest sightings most, so it replaces their plain mean. */
+    work->descriptors[0] = cell->mean;
+    memcpy(work->descriptors + 1, cell->sightings, sizeof cell->sightings);
+    btp_key_project(projection, work->descriptors, 1 + cell->sighting_count, &work->projected);
+    for (int f = 0; f < BTP_KEY_FEATURES; f++) {
+        const float *values = work->projected.value[f];
+        work->features[f] = btp_droba_estimate(values + 1, cell->sighting_count, prior);
+        work->features[f].mean = work->means[f] = values[0] * TUNE(KSHRINK, 1);
+    }
+    btp_droba_quantise(work->means, BTP_KEY_FEATURES, work->intervals);
+}
+
+static void allocate_bits(workspace *work, btp_key_cell *cell)
+{
+    if (!btp_droba_allocate(work->features, BTP_KEY_FEATURES, BTP_KEY_N, work->allocation))
+        g_assert_not_reached();
+    btp_droba_list_bits(work->allocation, BTP_KEY_FEATURES, work->list);
+    for (int i = 0; i < BTP_KEY_N; i++) {
+        const int at = work->list[i].feature + i;
+        cell->allocation[at / 64] |= UINT64_C(1) << at % 64;
+    }
+}
+
+/* The features furthest from zero. Uses up the means. */
+static void choose_hints(workspace *work, btp_key_cell *cell)
+{
+    for (int hint = 0; hint < BTP_KEY_HINTS; hint++) {
+        int furthest = work->list[0].feature;
+        for (int i = 1; i < BTP_KEY_N; i++)
+            if (fabsf(work->means[work->list[i].feature]) > fabsf(work->means[furthest]))
+                furthest = work->list[i].feature;
+        cell->hints[hint] = (uint16_t)(2 * furthest + (work->means[furthest] < 0));
+        work->means[furthest] = 0;
+    }
+}
+
+static void add_lock(workspace *work, btp_key_template *template, const btp_cell *from)
+{
+    btp_key_cell *cell = &template->cells[template->count++];
+
+    cell->place = (uint16_t)(from->row * BTP_GRID_SIDE + from->column);
+    allocate_bits(work, cell);
+    choose_hints(work, cell);
+    btp_key_cell_bits(template, cell, work->list);
+    btp_droba_read_bits(work->list, BTP_KEY_N, work->intervals, 1, &work->string);
+    btp_lock_close(template->code, &work->string, &cell->lock, work->secret);
+    cell->share = work->shares[work->spot_numbers[spot_of(from)] - 1];
+    btp_key_mask_share(&cell->share, work->secret);
+}
+
+bool btp_key_template_write(btp_sink *sink, const uint8_t seed[BTP_SEED_SIZE],
+                            const btp_mosaic *mosaic)
+{
+    btp_autosecret workspace *work = btp_secret_new(1, sizeof *work);
+    btp_autosecret btp_key_projection *projection = btp_key_projection_new(seed, mosaic->model);
+    const int count = rank_cells(mosaic, work->candidates);
+    const int spots = number_spots(work, count);
+    uint8_t salt[BTP_KEY_SALT_SIZE];
+
+    if (spots < mosaic->model->key.threshold)
+        return false;
+    randombytes_buf(salt, sizeof salt);
+    randombytes_buf(work->key, sizeof work->key);
+
+    g_autoptr(btp_key_template) template = btp_key_template_new(seed, salt);
+    template->threshold = mosaic->model->key.threshold;
+    btp_key_hash(template, work->key, template->key_hash);
+    btp_share_split(work->key, template->threshold, spots, work->shares);
+    for (int i = 0; i < count && template->count < MIN(TUNE(KMAX, 9999), BTP_KEY_MAX_CELLS); i++) {
+        const btp_cell *cell = work->candidates[i].cell;
+        if (work->spot_numbers[spot_of(cell)]) {
+            estimate_features(work, projection, mosaic->model, cell);
+            add_lock(work, template, cell);
+        }
+    }
+    btp_key_template_put(sink, template);
+    return !sink->overrun;
+}

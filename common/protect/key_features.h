@@ -1,0 +1,38 @@
+/*
+ * What the key scheme quantises: many sums of a descriptor's values, with signs drawn from the
+ * seed. DROBA needs several times more features than bits, to find enough reliable ones.
+ */
+#pragma once
+
+#include "features/probe.h"
+#include "protect/stream.h"
+
+#ifndef BTP_KEY_FEATURES
+#define BTP_KEY_FEATURES 1024
+#endif
+/* Descriptors are projected this many side by side. */
+#define BTP_KEY_BATCH 64
+
+typedef struct {
+    /* Feature f is row f % 128 of the Hadamard matrix, on the values times gains[f / 128]. */
+    float gains[BTP_KEY_FEATURES / BTP_DESCRIPTOR_SIZE][BTP_DESCRIPTOR_SIZE];
+} btp_key_projection;
+
+typedef struct {
+    float value[BTP_KEY_FEATURES][BTP_KEY_BATCH];
+} btp_key_batch;
+
+/* Free it with btp_secret_free. */
+btp_key_projection *btp_key_projection_new(const uint8_t seed[BTP_SEED_SIZE],
+                                           const btp_model *model);
+/* Standardised features of up to a batch of descriptors. Unused columns become zero. */
+void btp_key_project(const btp_key_projection *projection, const btp_descriptor *descriptors,
+                     int count, btp_key_batch *features);
+
+/* A touch's reliable anchors, each both ways round, quantised. */
+typedef struct btp_key_probe {
+    int count;
+    int stride; /* the count, rounded up to whole batches */
+    btp_point *anchors;
+    uint8_t *intervals; /* of feature f at anchor a: [f * stride + a] */
+} btp_key_probe;

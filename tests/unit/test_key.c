@@ -1,0 +1,286 @@
+/* The key scheme on made-up descriptors, where the test decides exactly which cells match. */
+#include <math.h>
+#include <sodium.h>
+#include <string.h>
+
+#include "base/secret.h"
+#include "protect/key_open.h"
+
+enum {
+    THRESHOLD = 6,
+    SIDE = 12,
+    CELLS = SIDE * SIDE
+};
+
+static const uint8_t seed[BTP_SEED_SIZE] = "a seed";
+static const btp_model model = {
+    .key = {
+        .population_spread = 32, .touch_spread = 18, .least_weight = 0.4F, .threshold = THRESHOLD}};
+
+typedef struct {
+    GRand *rand;
+    btp_mosaic mosaic;
+    uint8_t body[BTP_KEY_BODY_SIZE];
+    btp_key_template *template;
+
+    btp_probe probe;
+    btp_point anchors[CELLS];
+    btp_descriptor descriptors[CELLS];
+    float weights[CELLS];
+    float score;
+    uint8_t key[BTP_KEY_SIZE];
+} fixture;
+
+/* At about this cosine to `like`. */
+static btp_descriptor resembling(GRand *rand, const btp_descriptor *like, float cosine)
+{
+    float values[BTP_DESCRIPTOR_SIZE];
+
+    for (int i = 0; i < BTP_DESCRIPTOR_SIZE; i++)
+        values[i] = cosine * (float)like->value[i] +
+                    sqrtf(1 - cosine * cosine) * (float)g_rand_double_range(rand, -55.4, 55.4);
+    return btp_descriptor_from(values);
+}
+
+static void make_finger(fixture *f, int side)
+{
+    f->mosaic = (btp_mosaic){.model = &model, .count = side * side};
+    for (int i = 0; i < side * side; i++) {
+        btp_cell *cell = &f->mosaic.cells[i];
+
+        *cell =
+            (btp_cell){(uint8_t)(i % side), (uint8_t)(i / side), .weight = 3, .sighting_count = 3};
+        cell->mean = resembling(f->rand, &cell->mean, 0);
+        for (int s = 0; s < cell->sighting_count; s++)
+            cell->sightings[s] = resembling(f->rand, &cell->mean, 0.85F);
+    }
+}
+
+static btp_key_template *parse(const uint8_t *body, size_t size, const uint8_t *with_seed)
+{
+    btp_source source = {.at = body, .left = size};
+    btp_key_template *template = btp_key_template_parse(&source, with_seed);
+
+    g_assert_true(!template || btp_source_finished(&source));
+    return template;
+}
+
+static bool enrol(fixture *f)
+{
+    btp_sink sink = {.at = f->body, .left = sizeof f->body};
+
+    if (!btp_key_template_write(&sink, seed, &f->mosaic))
+        return false;
+    g_assert_cmpuint(sink.left, ==, 0);
+    btp_key_template_free(f->template);
+    f->template = parse(f->body, sizeof f->body, seed);
+    g_assert_nonnull(f->template);
+    return true;
+}
+
+static void set_up(fixture *f, G_GNUC_UNUSED const void *data)
+{
+    f->rand = g_rand_new_with_seed(1);
+    f->probe =
+        (btp_probe){.anchors = f->anchors, .descriptors = f->descriptors, .weights = f->weights};
+    make_finger(f, SIDE);
+    g_assert_true(enrol(f));
+}
+
+static void tear_down(fixture *f, G_GNUC_UNUSED const void *data)
+{
+    btp_key_template_free(f->template);
+    g_rand_free(f->rand);
+}
+
+/* Adds an anchor on a cell, with the finger turned and shifted. Every second one is the other way
+ * round. */
+static void touch_cell(fixture *f, int column, int row, float cosine)
+{
+    const btp_motion motion = {-0.6F, 0.8F, {200, 30}};
+    const int i = f->probe.count++;
+    const btp_descriptor seen =
+        resembling(f->rand, &f->mosaic.cells[row * SIDE + column].mean, cosine);
+
+    f->anchors[i] = btp_motion_apply(&motion, btp_grid_centre(row * BTP_GRID_SIDE + column));
+    f->descriptors[i] = i % 2 ? btp_descriptor_turn(&seen) : seen;
+    f->weights[i] = 1;
+}
+
+static void touch_all(fixture *f, float cosine)
+{
+    f->probe.count = 0;
+    for (int i = 0; i < CELLS; i++)
+        touch_cell(f, i % SIDE, i / SIDE, cosine);
+}
+
+static bool compare_under(fixture *f, const btp_key_template *template, const uint8_t *with_seed)
+{
+    g_autoptr(btp_key_probe) probe = btp_key_probe_new(with_seed, &model, &f->probe);
+    const bool released = btp_key_compare(template, probe, &f->score, f->key);
+
+    g_assert_true(released != sodium_is_zero(f->key, sizeof f->key));
+    return released;
+}
+
+static bool compare(fixture *f)
+{
+    return compare_under(f, f->template, seed);
+}
+
+static void test_owner_gets_one_key(fixture *f, G_GNUC_UNUSED const void *data)
+{
+    uint8_t first[BTP_KEY_SIZE];
+
+    touch_all(f, 0.85F);
+    g_assert_true(compare(f));
+    memcpy(first, f->key, sizeof first);
+    g_assert_null(memmem(f->body, sizeof f->body, first, 8));
+
+    /* Other spots, and so other shares. */
+    f->probe.count = 0;
+    for (int i = CELLS / 2; i < CELLS; i++)
+        touch_cell(f, i % SIDE, i / SIDE, 0.85F);
+    g_assert_true(compare(f));
+    g_assert_cmpint(memcmp(first, f->key, sizeof first), ==, 0);
+
+    uint16_t order[BTP_KEY_N];
+    memcpy(order, f->template->order, sizeof order);
+    g_assert_true(enrol(f) && compare(f));
+    g_assert_cmpint(memcmp(first, f->key, sizeof first), !=, 0);
+    g_assert_cmpint(memcmp(order, f->template->order, sizeof order), !=, 0);
+}
+
+static void test_strangers_get_nothing(fixture *f, G_GNUC_UNUSED const void *data)
+{
+    g_assert_false(compare(f));
+    touch_all(f, 0.2F);
+    g_assert_false(compare(f));
+    g_assert_cmpfloat(f->score, ==, 0);
+
+    touch_all(f, 1);
+    for (int i = 0; i < CELLS; i++)
+        f->weights[i] = 0.1F;
+    g_assert_false(compare(f));
+}
+
+static void test_another_seed_opens_nothing(fixture *f, G_GNUC_UNUSED const void *data)
+{
+    const uint8_t other[BTP_SEED_SIZE] = "another seed";
+    g_autoptr(btp_key_template) misread = parse(f->body, sizeof f->body, other);
+
+    touch_all(f, 1);
+    g_assert_false(compare_under(f, misread, other));
+    g_assert_cmpfloat(f->score, ==, 0);
+    /* The right features in the wrong order. */
+    g_assert_false(compare_under(f, misread, seed));
+    g_assert_cmpfloat(f->score, ==, 0);
+}
+
+static void test_a_spot_counts_once(fixture *f, G_GNUC_UNUSED const void *data)
+{
+    for (int spots = 1; spots <= THRESHOLD; spots++) {
+        for (int corner = 0; corner < 4; corner++)
+            touch_cell(f, 2 * (spots - 1) + corner % 2, corner / 2, 1);
+        g_assert_true(compare(f) == (spots == THRESHOLD));
+        g_assert_cmpfloat(f->score, ==, spots);
+    }
+
+    /* It is the sharing that refuses, and no count that could be skipped. */
+    f->probe.count -= 4;
+    f->template->threshold = 1;
+    g_assert_false(compare(f));
+    f->template->threshold = THRESHOLD - 1;
+    g_assert_false(compare(f));
+}
+
+static void test_scattered_matches_do_not_add_up(fixture *f, G_GNUC_UNUSED const void *data)
+{
+    for (int spot = 0; spot < 3 * THRESHOLD; spot++) {
+        touch_cell(f, spot % 6 * 2, spot / 6 * 2, 1);
+        f->anchors[spot] = (btp_point){(float)g_rand_double_range(f->rand, 0, 300),
+                                       (float)g_rand_double_range(f->rand, 0, 300)};
+    }
+    g_assert_false(compare(f));
+    g_assert_true(f->score >= 1 && f->score < THRESHOLD);
+}
+
+static void test_smallest_and_largest_fingers(fixture *f, G_GNUC_UNUSED const void *data)
+{
+    make_finger(f, 4);
+    g_assert_false(enrol(f));
+
+    make_finger(f, 32);
+    g_assert_true(enrol(f));
+    g_assert_cmpint(f->template->count, ==, BTP_KEY_MAX_CELLS);
+    for (int i = 0; i < CELLS; i++) {
+        f->anchors[i] = btp_grid_centre(i / 32 * BTP_GRID_SIDE + i % 32);
+        f->descriptors[i] = f->mosaic.cells[i].mean;
+        f->weights[i] = 1;
+    }
+    f->probe.count = CELLS;
+    g_assert_true(compare(f));
+}
+
+static void assert_malformed(fixture *f, size_t offset, int value, size_t size)
+{
+    g_autofree uint8_t *body = g_memdup2(f->body, sizeof f->body);
+
+    memset(body + offset, value, size);
+    g_assert_null(parse(body, sizeof f->body, seed));
+}
+
+static void test_malformed_bodies(fixture *f, G_GNUC_UNUSED const void *data)
+{
+    const size_t cell = BTP_KEY_HEAD_SIZE, allocation = cell + 2 + 2 * BTP_KEY_HINTS;
+
+    g_assert_null(parse(f->body, 0, seed));
+    g_assert_null(parse(f->body, sizeof f->body - 1, seed));
+    assert_malformed(f, cell - 3, 0, 1);    /* the threshold */
+    assert_malformed(f, cell - 2, 0, 2);    /* the count */
+    assert_malformed(f, cell - 2, 0xff, 2); /* the count */
+    assert_malformed(f, cell, 0xff, 2);     /* the place */
+    assert_malformed(f, cell + 2, 0xff, 2); /* a hint */
+    assert_malformed(f, allocation, 0xff, 1);
+    assert_malformed(f, allocation, 0, 64);
+    assert_malformed(f, allocation, 0x77, 64);
+    assert_malformed(f, cell + BTP_KEY_CELL_SIZE - BTP_SHARE_SIZE - 1, 0, 1); /* a share's number */
+}
+
+static void test_damage_never_gives_a_wrong_key(fixture *f, G_GNUC_UNUSED const void *data)
+{
+    uint8_t key[BTP_KEY_SIZE];
+    int refused = 0;
+
+    for (int spot = 0; spot < THRESHOLD; spot++)
+        touch_cell(f, 2 * spot, 0, 1);
+    g_assert_true(compare(f));
+    memcpy(key, f->key, sizeof key);
+    for (int offset = 0; offset < BTP_KEY_HEAD_SIZE + BTP_KEY_CELL_SIZE; offset += 3) {
+        f->body[offset] ^= 0x10;
+        g_autoptr(btp_key_template) damaged = parse(f->body, sizeof f->body, seed);
+        if (damaged && compare_under(f, damaged, seed))
+            g_assert_cmpint(memcmp(key, f->key, sizeof key), ==, 0);
+        else
+            refused += damaged != NULL;
+        f->body[offset] ^= 0x10;
+    }
+    g_assert_cmpint(refused, >, 20);
+}
+
+#define ADD(name, test) g_test_add("/key/" name, fixture, NULL, set_up, test, tear_down)
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_assert_cmpint(sodium_init(), >=, 0);
+    ADD("owner", test_owner_gets_one_key);
+    ADD("strangers", test_strangers_get_nothing);
+    ADD("another-seed", test_another_seed_opens_nothing);
+    ADD("spots", test_a_spot_counts_once);
+    ADD("scattered", test_scattered_matches_do_not_add_up);
+    ADD("sizes", test_smallest_and_largest_fingers);
+    ADD("malformed", test_malformed_bodies);
+    ADD("damage", test_damage_never_gives_a_wrong_key);
+    return g_test_run();
+}
