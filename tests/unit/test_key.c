@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/secret.h"
+#include "eval/key_recovery.h"
 #include "protect/key_open.h"
 
 enum {
@@ -268,6 +269,27 @@ static void test_damage_never_gives_a_wrong_key(fixture *f, G_GNUC_UNUSED const 
     g_assert_cmpint(refused, >, 20);
 }
 
+/* The documents say that the seed's holder needs no finger. This keeps them true. */
+static void test_seed_holder_frees_the_key(fixture *f, G_GNUC_UNUSED const void *data)
+{
+    const uint8_t other[BTP_SEED_SIZE] = "another seed";
+    g_autoptr(btp_key_template) misread = parse(f->body, sizeof f->body, other);
+    btp_descriptor found[CELLS];
+    uint8_t key[BTP_KEY_SIZE];
+    int opened;
+
+    touch_all(f, 1);
+    g_assert_true(compare(f));
+    btp_key_recover(f->template, seed, &model, found);
+    g_assert_true(btp_key_try_recovered(f->template, seed, &model, found, &opened, key));
+    g_assert_cmpint(memcmp(key, f->key, sizeof key), ==, 0);
+    g_assert_cmpfloat(btp_descriptor_cosine(&found[0], &f->mosaic.cells[0].mean), >, 0.9);
+
+    btp_key_recover(misread, other, &model, found);
+    g_assert_false(btp_key_try_recovered(misread, other, &model, found, &opened, key));
+    g_assert_cmpint(opened, ==, 0);
+}
+
 #define ADD(name, test) g_test_add("/key/" name, fixture, NULL, set_up, test, tear_down)
 
 int main(int argc, char **argv)
@@ -282,5 +304,6 @@ int main(int argc, char **argv)
     ADD("sizes", test_smallest_and_largest_fingers);
     ADD("malformed", test_malformed_bodies);
     ADD("damage", test_damage_never_gives_a_wrong_key);
+    ADD("seed-holder", test_seed_holder_frees_the_key);
     return g_test_run();
 }
