@@ -185,7 +185,8 @@ bool btp_command_reissue(const btp_command *command, GError **error)
 
     if (btp_error_is(unreadable, NOT_ENROLLED))
         return btp_fail(error, NOT_ENROLLED, _("%s has no finger to reissue"), account->name);
-    if (!btp_revoke_account(command->store, account->uid, error))
+    if ((old && !btp_roster_check_claim(old, account, error)) ||
+        !btp_revoke_account(command->store, account->uid, error))
         return false;
     btp_log(LOG_NOTICE, "reissue: revoked the seed of %s (uid %u), by %s", account->name,
             account->uid, command->actor);

@@ -40,9 +40,8 @@ static bool draft_open(draft *work, const btp_store *store, btp_host_key *host_k
     }
     if (work->roster && !btp_account_equal(&work->roster->account, account)) {
         work->displaced = g_steal_pointer(&work->roster);
-        if (btp_account_exists(&work->displaced->account))
-            return btp_fail(error, NO_ACCOUNT, "%s shares uid %u with %s, who is enrolled",
-                            account->name, account->uid, work->displaced->account.name);
+        if (!btp_roster_check_claim(work->displaced, account, error))
+            return false;
     }
     if (!work->roster)
         work->roster = btp_roster_new(account, key);

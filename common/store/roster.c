@@ -154,3 +154,11 @@ bool btp_roster_save(const btp_store *store, const btp_roster *roster, GError **
 
     return btp_area_write(store, BTP_AREA_SEEDS, name.text, file, error);
 }
+
+bool btp_roster_check_claim(const btp_roster *roster, const btp_account *account, GError **error)
+{
+    if (btp_account_equal(&roster->account, account) || !btp_account_exists(&roster->account))
+        return true;
+    return btp_fail(error, NO_ACCOUNT, "%s shares uid %u with %s, who is enrolled", account->name,
+                    account->uid, roster->account.name);
+}

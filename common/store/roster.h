@@ -34,3 +34,5 @@ btp_roster *btp_roster_load_uid(const btp_store *store, uid_t uid, GError **erro
 /* Fails as NOT_ENROLLED unless the name is the same too. */
 btp_roster *btp_roster_load(const btp_store *store, const btp_account *account, GError **error);
 bool btp_roster_save(const btp_store *store, const btp_roster *roster, GError **error);
+/* Fails if the roster belongs to another name that still has the same uid. */
+bool btp_roster_check_claim(const btp_roster *roster, const btp_account *account, GError **error);

@@ -64,6 +64,15 @@ def enrolled(request, machine, scheme):
 
 
 @pytest.fixture
+def owner(request, machine):
+    """`machine`, with OWNER enrolled for its user and no verifier."""
+    if "accounts" in request.fixturenames:
+        request.getfixturevalue("accounts")
+    machine.enrol_quickly()
+    return machine
+
+
+@pytest.fixture
 def scripted(machine):
     """A verifier on `machine`'s socket that says what the test tells it to."""
     return ScriptedVerifier(machine)

@@ -61,6 +61,11 @@ class Machine:
         done = self.run_enroll(*options, "--", user or self.user, touches=fingers.touches(finger))
         assert done.status == 0, done
 
+    def verify(self, finger=fingers.OWNER, *options, user=None, **settings) -> Enroll:
+        """btp-enroll --verify, with one touch if it asks."""
+        arguments = ["--verify", *options, "--", user or self.user]
+        return self.run_enroll(*arguments, touches=[fingers.probe(finger)], **settings)
+
     def enrol_quickly(self, scheme="rank"):
         """Enrols OWNER in an empty root, by copying what the first test to ask for that made."""
         saved = self._cache / f"{scheme}-{self.user}"

@@ -15,6 +15,12 @@ class Enroll(Process):
     def named(self, name):
         return [event for event in self.events if event.get("event") == name]
 
+    @property
+    def failure(self):
+        """The exit status and the last error's name."""
+        errors = self.named("error")
+        return self.status, errors[-1]["error"] if errors else None
+
     def await_touch(self):
         """True once the reader is ready; False if the program ends first."""
         while (line := self.read_line()) is not None:

@@ -1,0 +1,163 @@
+"""The host key, sealed to a software TPM that these tests start."""
+
+import os
+import select
+import shutil
+import signal
+import tty
+
+import pytest
+from harness.fingers import OWNER, STRANGER, probe
+from harness.machine import CONFIG, PASSWORD
+from harness.process import PATIENCE, Process
+from harness.stored import Stored, read_state, snapshot
+
+
+class Tpm:
+    """swtpm behind a pseudo-terminal, found where the kernel's TPM would be under the root."""
+
+    def __init__(self, machine):
+        self.machine = machine
+        self.state = machine.directory / "tpm"
+        self.device = machine.root / "dev/tpmrm0"
+        self.state.mkdir()
+        self.device.parent.mkdir()
+        self.start()
+
+    def start(self):
+        ours, theirs = os.openpty()
+        self.machine.cleanup.callback(os.close, theirs)
+        tty.setraw(theirs)
+        options = [f"--tpmstate=dir={self.state}", "--flags=not-need-init,startup-clear"]
+        self.process = Process(["swtpm", "chardev", "--tpm2", f"--fd={ours}", *options], pass_fds=[ours])
+        self.machine.cleanup.callback(self.process.close)
+        self.machine.cleanup.callback(os.close, ours)
+        self._requests = ours
+        self.device.symlink_to(os.ttyname(theirs))
+
+    def await_request(self):
+        """For a TPM that is stopped."""
+        assert select.select([self._requests], [], [], PATIENCE)[0]
+
+    def remove(self):
+        self.process.signal(signal.SIGTERM)
+        self.process.finish()
+        self.device.unlink()
+
+    def restart(self):
+        """As a reboot does. With no resource manager, it also frees what each use leaves behind."""
+        self.remove()
+        self.start()
+
+    def clear(self):
+        self.remove()
+        shutil.rmtree(self.state)
+        self.state.mkdir()
+        self.start()
+
+
+@pytest.fixture
+def tpm(as_root, machine):
+    """Root, because later versions of systemd-creds send other users to a system service."""
+    if not shutil.which("swtpm") or not os.path.exists("/usr/bin/systemd-creds"):
+        pytest.skip("needs swtpm and systemd-creds")
+    return Tpm(machine)
+
+
+@pytest.fixture
+def sealed(machine, tpm, scheme):
+    machine.enrol(OWNER, "--scheme", scheme)
+    tpm.restart()
+    machine.start_verifier()
+    return machine
+
+
+def is_sealed(machine):
+    return {1: False, 2: True}[read_state(Stored(machine).host_key, b"BTPKEY")[0]]
+
+
+def assert_only_the_password_works(machine):
+    login = machine.start_login("login", stack=machine.password_stack())
+    if login.await_touch():
+        machine.reader.touch_if_open(probe(OWNER))
+    login.write_line(PASSWORD)
+    assert login.finish().result == "PAM_SUCCESS" and login.said("prompt"), login
+
+
+@pytest.mark.parametrize("scheme", ["rank", "key"])
+def test_a_tpm_is_used_by_default(sealed):
+    assert is_sealed(sealed)
+    assert sealed.login(probe(STRANGER), probe(OWNER)).result == "PAM_SUCCESS"
+    assert "is sealed to the TPM" in sealed.run_enroll("--doctor").stdout
+
+
+def test_unsealing_overlaps_the_wait_for_the_finger(sealed, tpm):
+    tpm.process.signal(signal.SIGSTOP)
+    login = sealed.start_login()
+    assert login.await_touch()
+    tpm.await_request()
+    sealed.reader.touch(probe(OWNER))
+    tpm.process.signal(signal.SIGCONT)
+    assert login.finish().result == "PAM_SUCCESS"
+
+
+def test_a_hung_tpm_holds_up_neither_the_password_nor_a_revocation(sealed, tpm):
+    tpm.process.signal(signal.SIGSTOP)
+    assert sealed.login(probe(OWNER), options="timeout=1").result == "PAM_AUTHINFO_UNAVAIL"
+    assert sealed.run_enroll("--revoke", sealed.user).status == 0
+
+
+def test_a_tpm_that_is_gone_for_a_while_loses_nothing(sealed, tpm):
+    before = snapshot(sealed)
+    tpm.remove()
+    assert_only_the_password_works(sealed)
+    sealed.configure(CONFIG + "[store]\ntpm=off\n")
+    assert sealed.run_enroll(sealed.user).failure == (13, "host-key")
+    assert snapshot(sealed) == before
+
+    tpm.start()
+    assert sealed.login(probe(OWNER)).result == "PAM_SUCCESS"
+
+
+def test_the_doctor_names_the_way_out_of_a_cleared_tpm(sealed, tpm):
+    before = snapshot(sealed)
+    tpm.clear()
+    assert_only_the_password_works(sealed)
+    sealed.await_log("the TPM cannot unseal")
+    assert sealed.run_enroll(sealed.user).failure == (13, "host-key")
+    doctor = sealed.run_enroll("--doctor")
+    (problem,) = [event for event in doctor.named("check") if event["status"] == "problem"]
+    assert problem["check"] == "sealing" and "btp-enroll --revoke --all" in problem["remedy"]
+    assert snapshot(sealed) == before
+
+    tpm.restart()
+    assert sealed.run_enroll("--revoke", "--all").status == 0
+    sealed.enrol()
+    tpm.restart()
+    assert is_sealed(sealed) and sealed.login(probe(OWNER)).result == "PAM_SUCCESS"
+
+
+def test_listing_unlocking_and_revoking_need_no_tpm(sealed, tpm):
+    sealed.enrol(STRANGER, "--finger=left-thumb")
+    tpm.remove()
+    for action in ["--list"], ["--unlock"], ["--revoke", "--finger=right-index-finger"]:
+        assert sealed.run_enroll(*action, sealed.user).status == 0
+
+    tpm.start()
+    assert sealed.verify(OWNER).status == 1
+    assert sealed.verify(STRANGER).status == 0
+
+
+def test_a_broken_tpm_is_never_passed_over_in_silence(machine):
+    (machine.root / "dev").mkdir()
+    (machine.root / "dev/tpmrm0").symlink_to("/dev/null")
+    refused = machine.run_enroll(machine.user)
+    assert refused.failure == (13, "host-key") and "tpm=off" in refused.stderr
+    machine.configure(f"{CONFIG}[store]\ntpm={machine.directory}/no-tpm\n")
+    assert machine.run_enroll(machine.user).failure == (13, "host-key")
+    assert not Stored(machine).host_key.exists()
+
+    machine.configure(CONFIG + "[store]\ntpm=off\n")
+    enroll = machine.start_enroll(machine.user)
+    assert enroll.await_touch()
+    assert enroll.named("host-key")[0]["sealing"] == "none" and not is_sealed(machine)
