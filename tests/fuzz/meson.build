@@ -1,5 +1,9 @@
 # Each entry is fuzz_NAME.c, with what it links. tools/fuzz builds and runs them.
 fuzz_targets = {
+  'config': [store_dep],
+  'record': [store_dep, synth_dep],
+  'seed': [store_dep],
+  'tally': [store_dep],
   'key': [protect_dep],
   'model': [features_dep, synth_dep,
             declare_dependency(compile_args: '-DBTP_MODEL_FOLDER="@0@"'.format(model_folder))],
