@@ -63,8 +63,8 @@ static const btp_failure store_failures[] = {
                                N_("It was left alone. Install the newer pam_btp again, or destroy "
                                   "it with 'btp-enroll --revoke USER'.")},
     [BTP_STORE_ERROR_HOST_KEY] = {EXIT_HOST_KEY, "host-key",
-                                  N_("Passwords still work. If the TPM is off or its libraries are "
-                                     "missing, put that right. If the key is lost for good, run "
+                                  N_("Passwords still work. If the TPM is turned off, turn it on. "
+                                     "If the key is lost for good, run "
                                      "'btp-enroll --revoke --all' and enrol again; to do without "
                                      "a TPM, first set tpm=off under [store] in btp.conf.")},
     [BTP_STORE_ERROR_TOO_LITTLE] = {EXIT_FAILED, "incomplete", touch_better},

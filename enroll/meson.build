@@ -7,6 +7,7 @@ btp_enroll = executable('btp-enroll',
   dependencies: [reader_dep, store_dep],
   install: true, install_dir: get_option('sbindir'))
 enroll_reader = custom_target('reader-beside-enroll', kwargs: reader_beside)
+enroll_tpm = custom_target('tpm-beside-enroll', kwargs: tpm_beside)
 
 install_data('btp-enroll.bash', rename: 'btp-enroll',
   install_dir: get_option('datadir') / 'bash-completion/completions')

@@ -5,3 +5,18 @@ store_sources = files('account.c', 'area.c', 'config.c', 'directory.c', 'enrol.c
 store_dep = declare_dependency(
   link_with: static_library('btp-store', store_sources, dependencies: protect_dep),
   dependencies: protect_dep)
+
+tss = []
+foreach name : ['esys', 'mu', 'rc', 'tctildr']
+  tss += dependency('tss2-' + name, include_type: 'system')
+endforeach
+btp_tpm = executable('btp-tpm', 'helper/main.c', 'helper/seal.c', dependencies: [base_dep, tss],
+  install: true, install_dir: get_option('sbindir'))
+
+# As reader_beside, for this helper.
+tpm_beside = {
+  'input': btp_tpm,
+  'output': 'btp-tpm',
+  'command': ['ln', '-sfr', '@INPUT@', '@OUTPUT@'],
+  'build_by_default': true,
+}

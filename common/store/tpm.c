@@ -9,7 +9,7 @@
 
 #include "base/secret.h"
 
-#define PROGRAM "/usr/bin/systemd-creds"
+#define HELPER "btp-tpm"
 /* A slow TPM takes seconds to derive its primary key. */
 #define PATIENCE_SECONDS 15
 
@@ -37,26 +37,25 @@ static int pipe_holding(GBytes *input)
     return filled ? ends[0] : -1;
 }
 
+static char *path_of_helper(void)
+{
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *directory = program ? g_path_get_dirname(program) : NULL;
+
+    return directory ? g_build_filename(directory, HELPER, NULL) : NULL;
+}
+
 btp_tpm_job *btp_tpm_start(btp_tpm_task task, const char *device, GBytes *input, GError **error)
 {
-    g_autofree char *device_option = g_strconcat("--tpm2-device=", device, NULL);
-    /* "tpm2" and not "auto", which would settle for a key on the disk. */
-    const char *const arguments[] = {PROGRAM,
-                                     "--name=btp-host-key",
-                                     "--with-key=tpm2",
-                                     "--tpm2-pcrs=",
-                                     device_option,
-                                     task == BTP_TPM_SEAL ? "encrypt" : "decrypt",
-                                     "-",
-                                     "-",
-                                     NULL};
-    const char *const environment[] = {"SYSTEMD_LOG_LEVEL=err", "TSS2_LOG=all+none", NULL};
     btp_tpm_job job = {.verb = task == BTP_TPM_SEAL ? "seal" : "unseal"};
+    g_autofree char *helper = path_of_helper();
+    const char *const arguments[] = {helper, job.verb, device, NULL};
+    const char *const environment[] = {"TSS2_LOG=all+none", NULL};
     g_autoptr(GError) cause = NULL;
-    int source = pipe_holding(input);
+    int source = helper ? pipe_holding(input) : -1;
 
     if (source < 0) {
-        btp_fail(error, HOST_KEY, "cannot pass the host key to " PROGRAM);
+        btp_fail(error, HOST_KEY, "cannot start " HELPER);
         return NULL;
     }
     g_spawn_async_with_pipes_and_fds(
@@ -117,8 +116,7 @@ GBytes *btp_tpm_finish(btp_tpm_job *job, GError **error)
         return btp_secret_bytes(g_steal_pointer(&output), (size_t)size);
 
     read_until(deadline, job->complaints, complaint, sizeof complaint - 1);
-    btp_fail(error, HOST_KEY, "the TPM cannot %s the host key: %s", job->verb,
-             g_strchomp(g_strdelimit(complaint, "\n", ' ')));
+    btp_fail(error, HOST_KEY, "the TPM cannot %s the host key: %s", job->verb, complaint);
     return NULL;
 }
 

@@ -1,6 +1,7 @@
 /*
- * Seals and unseals through systemd-creds, bound to no PCR. The work runs in that program, so that
- * it can overlap the wait for a finger, and a TPM that hangs can be abandoned.
+ * Seals and unseals in the helper btp-tpm, which lies beside the calling program. That lets the
+ * work overlap the wait for a finger, lets a hung TPM be abandoned, and keeps the TPM's libraries
+ * out of the verifier.
  */
 #pragma once
 

@@ -1,6 +1,7 @@
 """btp-enroll's actions, options, output and exit statuses."""
 
 import itertools
+import random
 import re
 import shlex
 import signal
@@ -8,12 +9,15 @@ import subprocess
 
 import pytest
 from harness import build, fingers
-from harness.fingers import BLANK, OWNER, STRANGER, probe
+from harness.fingers import OWNER, STRANGER, probe
 from harness.machine import CONFIG
+from harness.reader import Image
 from harness.stored import Stored, Tally, snapshot
 from harness.terminal import Terminal
 
 MANUAL = (build.SOURCE / "docs/man/btp-enroll.8").read_text()
+# libfprint itself turns a blank image down.
+NOISE = Image(256, 256, random.Random(1).randbytes(256 * 256))
 NO_READER = "[reader]\ndriver=vcom5s\n"
 
 
@@ -29,11 +33,11 @@ def test_enrolment_shows_progress_and_explains_poor_touches(machine):
     enroll = machine.start_enroll(machine.user)
     assert enroll.await_touch()
     machine.reader.retry()
-    enroll.feed(machine.reader, [BLANK, *fingers.touches(OWNER)])
+    enroll.feed(machine.reader, [NOISE, *fingers.touches(OWNER)])
 
     assert enroll.status == 0, enroll
     poor = enroll.named("poor-touch")
-    assert [event["reason"] for event in poor[:2]] == ["unreadable", "no-ridges"]
+    assert poor[0]["reason"] == "unreadable" and poor[1]["reason"] in ("no-ridges", "no-detail")
     assert all(event["message"] for event in poor)
     kept = [event["kept"] for event in enroll.named("touch")]
     assert kept == sorted(kept) and kept[0] == 1 and kept[-1] >= 5
@@ -49,7 +53,7 @@ def test_verify_tells_and_logs_a_match_from_a_miss(owner):
     assert miss.failure == (1, "no-match")
     assert f"no match for {owner.user} " in miss.stderr
 
-    poor = owner.run_enroll("--verify", owner.user, touches=[BLANK])
+    poor = owner.run_enroll("--verify", owner.user, touches=[NOISE])
     assert (poor.status, len(poor.named("poor-touch")), Stored(owner).tally.misses) == (1, 1, 1)
 
     match = owner.verify(OWNER)
@@ -60,17 +64,17 @@ def test_verify_tells_and_logs_a_match_from_a_miss(owner):
 
 def test_a_small_sensor_is_asked_for_more_touches(machine):
     enroll = machine.start_enroll(machine.user)
-    assert enroll.await_touch()
-    machine.reader.touch(fingers.touches(OWNER, "--sensor=small")[0])
-    assert enroll.await_touch()
-    first, second = enroll.named("waiting")
-    assert second["wanted"] > first["wanted"]
+    touches = iter(fingers.touches(OWNER, "--sensor=small"))
+    while enroll.await_touch() and not enroll.named("touch"):
+        machine.reader.touch(next(touches))
+    assert enroll.events[-1]["wanted"] > enroll.named("waiting")[0]["wanted"]
 
 
 def test_different_fingers_do_not_enrol_as_one(owner):
     before = snapshot(owner)
     touches = [image for n in range(3, 7) for image in fingers.impressions(n, 2)]
-    enroll = owner.run_enroll(owner.user, touches=itertools.cycle(touches))
+    # Blank touches would not count, so noise uses up the rest of the enrolment's patience.
+    enroll = owner.run_enroll(owner.user, touches=itertools.chain(touches, itertools.repeat(NOISE)))
     assert enroll.failure == (1, "incomplete")
     assert snapshot(owner) == before
 
@@ -239,7 +243,7 @@ def test_mistyped_commands_are_refused_and_change_nothing(owner):
 
 
 def test_help_manual_and_completion_agree(machine):
-    options = set(re.findall(r"--([a-z-]+)", machine.run_enroll("--help").stdout))
+    options = set(re.findall(r"--([a-z-]+)", machine.start_enroll("--help").finish().stdout))
     assert {"reissue", "root", "version"} < options
     assert options == set(re.findall(r"^\.It Fl -([a-z-]+)", MANUAL, re.MULTILINE))
     assert complete("--") == {"--" + option for option in options}

@@ -1,12 +1,15 @@
 """The host key, sealed to a software TPM that these tests start."""
 
 import os
+import re
 import select
 import shutil
 import signal
+import subprocess
 import tty
 
 import pytest
+from harness import build
 from harness.fingers import OWNER, STRANGER, probe
 from harness.machine import CONFIG, PASSWORD
 from harness.process import PATIENCE, Process
@@ -19,6 +22,7 @@ class Tpm:
     def __init__(self, machine):
         self.machine = machine
         self.state = machine.directory / "tpm"
+        self.log = machine.directory / "tpm.log"
         self.device = machine.root / "dev/tpmrm0"
         self.state.mkdir()
         self.device.parent.mkdir()
@@ -28,7 +32,7 @@ class Tpm:
         ours, theirs = os.openpty()
         self.machine.cleanup.callback(os.close, theirs)
         tty.setraw(theirs)
-        options = [f"--tpmstate=dir={self.state}", "--flags=not-need-init,startup-clear"]
+        options = [f"--tpmstate=dir={self.state}", "--flags=not-need-init,startup-clear", f"--log=file={self.log},level=2"]
         self.process = Process(["swtpm", "chardev", "--tpm2", f"--fd={ours}", *options], pass_fds=[ours])
         self.machine.cleanup.callback(self.process.close)
         self.machine.cleanup.callback(os.close, ours)
@@ -44,11 +48,6 @@ class Tpm:
         self.process.finish()
         self.device.unlink()
 
-    def restart(self):
-        """As a reboot does. With no resource manager, it also frees what each use leaves behind."""
-        self.remove()
-        self.start()
-
     def clear(self):
         self.remove()
         shutil.rmtree(self.state)
@@ -57,17 +56,15 @@ class Tpm:
 
 
 @pytest.fixture
-def tpm(as_root, machine):
-    """Root, because later versions of systemd-creds send other users to a system service."""
-    if not shutil.which("swtpm") or not os.path.exists("/usr/bin/systemd-creds"):
-        pytest.skip("needs swtpm and systemd-creds")
+def tpm(machine):
+    if not shutil.which("swtpm"):
+        pytest.skip("needs swtpm")
     return Tpm(machine)
 
 
 @pytest.fixture
 def sealed(machine, tpm, scheme):
     machine.enrol(OWNER, "--scheme", scheme)
-    tpm.restart()
     machine.start_verifier()
     return machine
 
@@ -87,8 +84,22 @@ def assert_only_the_password_works(machine):
 @pytest.mark.parametrize("scheme", ["rank", "key"])
 def test_a_tpm_is_used_by_default(sealed):
     assert is_sealed(sealed)
-    assert sealed.login(probe(STRANGER), probe(OWNER)).result == "PAM_SUCCESS"
+    # With no resource manager, a TPM soon runs out of room unless each use tidies up.
+    for _ in range(4):
+        assert sealed.login(probe(STRANGER), probe(OWNER)).result == "PAM_SUCCESS"
     assert "is sealed to the TPM" in sealed.run_enroll("--doctor").stdout
+
+
+def test_the_key_is_in_the_clear_neither_on_the_disk_nor_on_the_bus(sealed, tpm):
+    blob = read_state(Stored(sealed).host_key, b"BTPKEY")[1:]
+    helper = [build.ENROLL.with_name("btp-tpm"), "unseal", tpm.device]
+    key = subprocess.run(helper, input=blob, capture_output=True, check=True).stdout
+    Stored(sealed).open_only_record(key)
+
+    dump = re.findall(r"^(?: [0-9A-F]{2})+ *$", tpm.log.read_text(), re.MULTILINE)
+    traffic = bytes.fromhex("".join(dump))
+    assert blob[-32:] in traffic
+    assert key not in traffic and key not in blob
 
 
 def test_unsealing_overlaps_the_wait_for_the_finger(sealed, tpm):
@@ -130,10 +141,8 @@ def test_the_doctor_names_the_way_out_of_a_cleared_tpm(sealed, tpm):
     assert problem["check"] == "sealing" and "btp-enroll --revoke --all" in problem["remedy"]
     assert snapshot(sealed) == before
 
-    tpm.restart()
     assert sealed.run_enroll("--revoke", "--all").status == 0
     sealed.enrol()
-    tpm.restart()
     assert is_sealed(sealed) and sealed.login(probe(OWNER)).result == "PAM_SUCCESS"
 
 

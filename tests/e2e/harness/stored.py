@@ -81,15 +81,14 @@ class Stored:
     def tally(self, tally):
         write_state(self.tally_path, b"BTPTAL", TALLY.pack(*tally))
 
-    def open_only_record(self):
-        """The key, associated data and padded template, given a plain host key and one finger."""
-        host_key = read_state(self.host_key, b"BTPKEY")
-        assert host_key[0] == 1
+    def open_only_record(self, unsealed_host_key=None):
+        """The key, associated data and padded template of an account that has one finger."""
+        host_key = unsealed_host_key or read_state(self.host_key, b"BTPKEY")[1:]
         roster = read_state(self.seed, b"BTPSED")
         end = 5 + roster[4]
         account, sealed, entry = roster[:end], roster[end : end + 72], roster[end + 72 :]
         assert len(entry) == 11 + entry[10] + 32
-        seed = decrypt(host_key[1:], sealed, b"BTPSED\x01\x00" + account)
+        seed = decrypt(host_key, sealed, b"BTPSED\x01\x00" + account)
         record_id = entry[-32:]
         key = hashlib.blake2b(b"pam_btp record key" + record_id, key=seed, digest_size=32).digest()
         record = (self.shelf / checksum(record_id).hex()).read_bytes()
