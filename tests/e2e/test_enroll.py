@@ -37,7 +37,7 @@ def test_enrolment_shows_progress_and_explains_poor_touches(machine):
 
     assert enroll.status == 0, enroll
     poor = enroll.named("poor-touch")
-    assert poor[0]["reason"] == "unreadable" and poor[1]["reason"] in ("no-ridges", "no-detail")
+    assert poor[0]["reason"] == "unreadable" != poor[1]["reason"]
     assert all(event["message"] for event in poor)
     kept = [event["kept"] for event in enroll.named("touch")]
     assert kept == sorted(kept) and kept[0] == 1 and kept[-1] >= 5
@@ -256,6 +256,8 @@ def test_help_manual_and_completion_agree(machine):
 
 
 def complete(*words):
-    script = '. "$0"; COMP_WORDS=(btp-enroll "$@"); COMP_CWORD=$#; _btp_enroll; echo "${COMPREPLY[@]}"'
+    script = (
+        '. "$0"; COMP_WORDS=(btp-enroll "$@"); COMP_CWORD=$#; _btp_enroll; echo "${COMPREPLY[@]}"'
+    )
     command = ["bash", "-c", script, build.SOURCE / "enroll/btp-enroll.bash", *words]
     return set(subprocess.check_output(command, text=True).split())

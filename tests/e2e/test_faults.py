@@ -39,7 +39,9 @@ def inject(machine):
     ],
 )
 def test_a_replacement_is_whole_or_not_at_all(owner, inject, call, nth, fault, survivor):
-    enroll = owner.run_enroll(owner.user, touches=fingers.touches(STRANGER), **inject(call, nth, fault))
+    enroll = owner.run_enroll(
+        owner.user, touches=fingers.touches(STRANGER), **inject(call, nth, fault)
+    )
     assert enroll.status in (-signal.SIGKILL, 16) and not enroll.named("enrolled")
     for finger in OWNER, STRANGER:
         assert owner.verify(finger).status == (0 if finger == survivor else 1)

@@ -80,5 +80,7 @@ def test_a_password_from_an_earlier_boot_does_not_count(enrolled):
         enrolled.configure(f"{CONFIG}[policy]\n{rule}\n")
         Stored(enrolled).tally = Tally(password_boot=EARLIER_BOOT)
         assert enrolled.login(probe(OWNER)).result == "PAM_AUTHINFO_UNAVAIL"
-        Stored(enrolled).tally = Tally(password_boot=THIS_BOOT, password_milliseconds=uptime_milliseconds())
+        Stored(enrolled).tally = Tally(
+            password_boot=THIS_BOOT, password_milliseconds=uptime_milliseconds()
+        )
         assert enrolled.login(probe(OWNER)).result == "PAM_SUCCESS"

@@ -32,8 +32,14 @@ class Tpm:
         ours, theirs = os.openpty()
         self.machine.cleanup.callback(os.close, theirs)
         tty.setraw(theirs)
-        options = [f"--tpmstate=dir={self.state}", "--flags=not-need-init,startup-clear", f"--log=file={self.log},level=2"]
-        self.process = Process(["swtpm", "chardev", "--tpm2", f"--fd={ours}", *options], pass_fds=[ours])
+        options = [
+            f"--tpmstate=dir={self.state}",
+            "--flags=not-need-init,startup-clear",
+            f"--log=file={self.log},level=2",
+        ]
+        self.process = Process(
+            ["swtpm", "chardev", "--tpm2", f"--fd={ours}", *options], pass_fds=[ours]
+        )
         self.machine.cleanup.callback(self.process.close)
         self.machine.cleanup.callback(os.close, ours)
         self._requests = ours
