@@ -34,7 +34,8 @@ enum {
 };
 
 static const char start_again[] =
-    N_("Run 'btp-enroll --doctor'. To start again: 'btp-enroll --revoke USER', then enrol.");
+    N_("For a record, enrol that finger again. For a seed, run 'btp-enroll --revoke USER' first. "
+       "For a tally, run 'btp-enroll --unlock USER'.");
 static const char touch_better[] =
     N_("Nothing was changed. Use one clean, dry finger, and shift it a little between touches.");
 
