@@ -7,3 +7,4 @@ wire_dep = declare_dependency(
 
 subdir('module')
 subdir('stacks')
+subdir('verifyd')

@@ -22,8 +22,7 @@ enum {
 
 struct btp_lease {
     int lock_fd;
-    int cancel_fd;
-    btp_claim claim;
+    btp_reader_options options;
     time_t slept;
 };
 
@@ -36,7 +35,7 @@ static bool lock_byte(const btp_lease *lease, short type, off_t byte)
 
 static bool outranked(const btp_lease *lease)
 {
-    struct flock above = {.l_type = F_WRLCK, .l_start = 2 + lease->claim};
+    struct flock above = {.l_type = F_WRLCK, .l_start = 2 + lease->options.claim};
 
     return fcntl(lease->lock_fd, F_OFD_GETLK, &above) < 0 || above.l_type != F_UNLCK;
 }
@@ -54,7 +53,7 @@ static time_t seconds_slept(void)
 static bool tick(const btp_lease *lease, struct pollfd *watched, int tick_ms, gint64 deadline,
                  GError **error)
 {
-    struct pollfd fds[] = {{.fd = lease->cancel_fd, .events = POLLIN}, *watched};
+    struct pollfd fds[] = {{.fd = lease->options.cancel_fd, .events = POLLIN}, *watched};
 
     if (poll(fds, G_N_ELEMENTS(fds), tick_ms) < 0 && errno != EINTR)
         return btp_reader_fail(error, BTP_READER_ERROR_FAILED, g_strerror(errno));
@@ -66,7 +65,8 @@ static bool tick(const btp_lease *lease, struct pollfd *watched, int tick_ms, gi
     if (g_get_monotonic_time() >= deadline)
         return btp_reader_fail(error, BTP_READER_ERROR_TIMEOUT, NULL);
     *watched = fds[1];
-    return true;
+    return watched->revents || !lease->options.still_wanted ||
+           lease->options.still_wanted(lease->options.data, error);
 }
 
 static bool queue(const btp_lease *lease, gint64 deadline, GError **error)
@@ -89,14 +89,10 @@ btp_lease *btp_lease_take(const btp_reader_options *options, gint64 deadline, GE
     g_autofree char *path = g_build_filename(options->run_directory, "reader.lock", NULL);
     g_autoptr(btp_lease) lease = g_new(btp_lease, 1);
 
-    *lease = (btp_lease){
-        .cancel_fd = options->cancel_fd,
-        .claim = options->claim,
-        .slept = seconds_slept(),
-    };
+    *lease = (btp_lease){.options = *options, .slept = seconds_slept()};
     /* Whoever could open the file could lock it for ever. */
     lease->lock_fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
-    if (lease->lock_fd < 0 || !lock_byte(lease, F_RDLCK, 1 + lease->claim)) {
+    if (lease->lock_fd < 0 || !lock_byte(lease, F_RDLCK, 1 + lease->options.claim)) {
         g_autofree char *detail = g_strdup_printf("%s: %s", path, g_strerror(errno));
 
         btp_reader_fail(error, BTP_READER_ERROR_FAILED, detail);

@@ -48,6 +48,9 @@ typedef struct {
     bool as_caller;            /* under --root, in place of BTP_READER_ACCOUNT */
     btp_claim claim;
     int cancel_fd; /* a wait ends once this is readable or hung up; -1 for none */
+    /* Optional, and called many times a second during a quiet wait, which its error ends. */
+    bool (*still_wanted)(void *data, GError **error);
+    void *data;
 } btp_reader_options;
 
 /* Both strings are printable ASCII. */

@@ -8,6 +8,7 @@ fuzz_targets = {
   'model': [features_dep, synth_dep,
             declare_dependency(compile_args: '-DBTP_MODEL_FOLDER="@0@"'.format(model_folder))],
   'wire': [wire_dep],
+  'report': [reader_dep],
 }
 
 fuzzers = []

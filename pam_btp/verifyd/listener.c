@@ -1,0 +1,179 @@
+/*
+ * systemd could start a process for each connection, but before version 256 it has one limit for
+ * all users, which any of them could fill. Here each user has a share, and nothing waits on a
+ * caller.
+ */
+#include "listener.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "refusal.h"
+#include "request.h"
+
+enum {
+    BACKLOG = 512,
+    CONNECTIONS_PER_PERSON = 8,
+    /* Subordinate uids give one user many shares. Root and the seat are outside this limit. */
+    CONNECTIONS_IN_ALL = 64,
+    IDLE_MS = 1000,
+};
+
+typedef struct {
+    const btp_store *store;
+    int socket;
+    int exits;           /* a signalfd for SIGCHLD */
+    GHashTable *serving; /* the person that each child serves, by its pid */
+} listener;
+
+static bool is_abandoned(const struct sockaddr_un *address)
+{
+    struct stat file;
+    int probe = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    bool abandoned = lstat(address->sun_path, &file) == 0 && S_ISSOCK(file.st_mode) &&
+                     connect(probe, (const struct sockaddr *)address, sizeof *address) < 0 &&
+                     errno == ECONNREFUSED;
+
+    close(probe);
+    return abandoned;
+}
+
+int btp_listener_bind(const char *path, GError **error)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+
+    if (!*path ||
+        g_strlcpy(address.sun_path, path, sizeof address.sun_path) >= sizeof address.sun_path) {
+        g_set_error(error, BTP_STORE_ERROR, BTP_STORE_ERROR_IO,
+                    "a socket's path must have 1 to %zu bytes", sizeof address.sun_path - 1);
+        return -1;
+    }
+    if (is_abandoned(&address))
+        unlink(path);
+
+    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    mode_t mask = umask(0111);
+    bool listening = fd >= 0 && bind(fd, (const struct sockaddr *)&address, sizeof address) == 0 &&
+                     listen(fd, BACKLOG) == 0;
+
+    umask(mask);
+    if (listening)
+        return fd;
+    btp_set_errno_error(error, "listen on", path);
+    close(fd);
+    return -1;
+}
+
+static unsigned connections_of(const listener *self, uid_t person)
+{
+    GHashTableIter children;
+    void *served;
+    unsigned count = 0;
+
+    g_hash_table_iter_init(&children, self->serving);
+    while (g_hash_table_iter_next(&children, NULL, &served))
+        count += GPOINTER_TO_UINT(served) == person;
+    return count;
+}
+
+static bool admit(const listener *self, const btp_caller *caller)
+{
+    /* First, since a flood must drain without a question to logind for each connection. */
+    if (caller->person != 0 && connections_of(self, caller->person) >= CONNECTIONS_PER_PERSON)
+        return false;
+    return g_hash_table_size(self->serving) < CONNECTIONS_IN_ALL ||
+           btp_caller_locate(caller).claim >= BTP_CLAIM_SEAT;
+}
+
+static bool start_child(const listener *self, const btp_caller *caller)
+{
+    pid_t pid = fork();
+
+    if (pid == 0) {
+        sigset_t none;
+
+        close(self->socket);
+        close(self->exits);
+        sigemptyset(&none);
+        sigprocmask(SIG_SETMASK, &none, NULL);
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        btp_request_serve(self->store, caller);
+        exit(0);
+    }
+    if (pid > 0)
+        g_hash_table_insert(self->serving, GINT_TO_POINTER(pid), GUINT_TO_POINTER(caller->person));
+    return pid > 0;
+}
+
+static void accept_one(const listener *self)
+{
+    static const btp_reply busy = {.kind = BTP_REPLY_VERDICT, .outcome = BTP_OUTCOME_BUSY};
+    int connection = accept4(self->socket, NULL, NULL, SOCK_CLOEXEC);
+    btp_caller caller;
+
+    if (connection < 0)
+        return;
+    if (btp_caller_identify(connection, &caller) &&
+        !(admit(self, &caller) && start_child(self, &caller))) {
+        btp_refusal_log(&caller, NULL, busy.outcome, "too many connections");
+        btp_send_reply(connection, &busy);
+    }
+    close(connection);
+}
+
+static void reap(const listener *self)
+{
+    struct signalfd_siginfo signal;
+    pid_t pid;
+
+    if (read(self->exits, &signal, sizeof signal) > 0)
+        while ((pid = waitpid(-1, NULL, WNOHANG)) > 0)
+            g_hash_table_remove(self->serving, GINT_TO_POINTER(pid));
+}
+
+static int watch_exits(void)
+{
+    sigset_t exits;
+
+    /* Whoever started us may have ignored these, and a child's alarm must be fatal. */
+    signal(SIGCHLD, SIG_DFL);
+    signal(SIGALRM, SIG_DFL);
+    sigemptyset(&exits);
+    sigaddset(&exits, SIGCHLD);
+    sigprocmask(SIG_BLOCK, &exits, NULL);
+
+    int fd = signalfd(-1, &exits, SFD_CLOEXEC);
+
+    if (fd < 0)
+        g_error("signalfd: %s", g_strerror(errno));
+    return fd;
+}
+
+void btp_listener_run(const btp_store *store, int socket, bool until_idle)
+{
+    g_autoptr(GHashTable) serving = g_hash_table_new(NULL, NULL);
+    const listener self = {store, socket, watch_exits(), serving};
+
+    for (;;) {
+        struct pollfd fds[] = {{.fd = self.exits, .events = POLLIN},
+                               {.fd = socket, .events = POLLIN}};
+        bool may_leave = until_idle && g_hash_table_size(serving) == 0;
+
+        /* A connection that comes as we leave stays queued, and systemd starts us again. */
+        if (poll(fds, G_N_ELEMENTS(fds), may_leave ? IDLE_MS : -1) == 0)
+            return;
+        if (fds[0].revents)
+            reap(&self);
+        if (fds[1].revents)
+            accept_one(&self);
+    }
+}

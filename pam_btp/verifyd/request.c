@@ -1,0 +1,104 @@
+#include "request.h"
+
+#include <poll.h>
+#include <sodium.h>
+#include <unistd.h>
+
+#include "base/harden.h"
+#include "base/log.h"
+#include "dialogue.h"
+#include "refusal.h"
+#include "store/tally.h"
+
+enum {
+    REQUEST_S = 5,
+    OVERTIME_S = 10,
+};
+
+/* The alarm ends a caller that stalls. */
+static btp_wire_status receive(int socket, btp_request *request)
+{
+    struct pollfd readable = {.fd = socket, .events = POLLIN};
+    btp_inbox inbox = {0};
+    btp_wire_status status;
+
+    while ((status = btp_receive_request(socket, &inbox, request)) == BTP_WIRE_PARTIAL)
+        poll(&readable, 1, -1);
+    return status;
+}
+
+static bool find_account(btp_dialogue *dialogue, GError **error)
+{
+    uid_t asker = dialogue->caller->uid;
+
+    if (!btp_account_find(dialogue->request.user, &dialogue->account, error))
+        return false;
+    return asker == 0 || asker == dialogue->account.uid ||
+           btp_refuse(error, BTP_OUTCOME_NOT_ALLOWED, "only root may ask about another account");
+}
+
+static bool note_login(const btp_dialogue *dialogue, btp_reply *verdict, GError **error)
+{
+    if (dialogue->caller->uid != 0)
+        return btp_refuse(error, BTP_OUTCOME_NOT_ALLOWED, "only root may report a login");
+    if (!btp_login_note_password(dialogue->store, &dialogue->account, error))
+        return false;
+    verdict->outcome = BTP_OUTCOME_NOTED;
+    return true;
+}
+
+static bool decide(btp_dialogue *dialogue, btp_reply *verdict, GError **error)
+{
+    if (!find_account(dialogue, error))
+        return false;
+    if (dialogue->request.kind == BTP_REQUEST_LOGGED_IN)
+        return note_login(dialogue, verdict, error);
+    dialogue->config = btp_config_load(dialogue->store, error);
+    if (!dialogue->config)
+        return false;
+    if (!btp_config_allows_service(dialogue->config, dialogue->request.service))
+        return btp_refuse(error, BTP_OUTCOME_NOT_ALLOWED,
+                          "the PAM service is not among btp.conf's services");
+    return btp_dialogue_run(dialogue, verdict, error);
+}
+
+static void explain(const btp_dialogue *dialogue, const GError *error, btp_reply *verdict)
+{
+    verdict->outcome = btp_refusal_outcome(error);
+    if (verdict->outcome == BTP_OUTCOME_LOCKED_OUT) {
+        btp_tally_state state;
+
+        if (btp_tally_status(dialogue->store, dialogue->account.uid, &state, NULL) &&
+            state.wait != BTP_WAIT_FOREVER)
+            verdict->wait_s = (uint16_t)state.wait;
+        else
+            verdict->outcome = BTP_OUTCOME_TURNED_OFF;
+    }
+    btp_refusal_log(dialogue->caller, &dialogue->request, verdict->outcome, error->message);
+}
+
+void btp_request_serve(const btp_store *store, const btp_caller *caller)
+{
+    btp_dialogue dialogue = {.store = store, .caller = caller};
+    btp_reply verdict = {.kind = BTP_REPLY_VERDICT, .outcome = BTP_OUTCOME_FAILED};
+    g_autoptr(GError) error = NULL;
+
+    alarm(REQUEST_S);
+
+    btp_wire_status status = receive(caller->socket, &dialogue.request);
+
+    if (status == BTP_WIRE_MALFORMED)
+        btp_refusal_log(caller, NULL, BTP_OUTCOME_NOT_ALLOWED, "malformed request");
+    if (status != BTP_WIRE_RECEIVED)
+        return;
+    /* Our own waits have deadlines. This covers those of NSS, D-Bus and the disk. */
+    alarm((unsigned)dialogue.request.timeout_s + OVERTIME_S);
+    /* Memory locks do not survive fork. */
+    btp_harden_process();
+
+    if (!decide(&dialogue, &verdict, &error))
+        explain(&dialogue, error, &verdict);
+    btp_send_reply(caller->socket, &verdict);
+    sodium_memzero(&verdict, sizeof verdict);
+    btp_dialogue_end(&dialogue);
+}
