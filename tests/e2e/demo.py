@@ -5,6 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from harness import build
 from harness.fingers import OWNER, STRANGER, probe, touches
 from harness.machine import Machine
 
@@ -15,12 +16,14 @@ def step(title):
 
 def enrol(machine, *arguments):
     print("  $ btp-enroll", *arguments, machine.user, flush=True)
-    done = machine.run_enroll(*arguments, "--", machine.user, touches=touches(OWNER))
-    for event in done.events:
-        if event["event"] != "waiting":
-            print("   ", event["message"])
-    if done.status != 0:
-        sys.exit(f"The enrolment failed: {done!r}")
+    enroll = machine.spawn([build.ENROLL, "--root", machine.root, *arguments, "--", machine.user])
+    images = iter(touches(OWNER))
+    while (line := enroll.read_line()) is not None:
+        print("   ", line, flush=True)
+        if line.startswith("Swipe the finger"):
+            machine.reader.touch(next(images))
+    if enroll.finish().status != 0:
+        sys.exit(f"The enrolment failed: {enroll!r}")
     (record,) = (path for path in records(machine).rglob("*") if path.is_file())
     name = record.relative_to(machine.root)
     print(f"    Stored: {str(name)[:40]}..., {record.stat().st_size} bytes, encrypted")
