@@ -24,9 +24,10 @@ def enrol(machine, *arguments):
             machine.reader.touch(next(images))
     if enroll.finish().status != 0:
         sys.exit(f"The enrolment failed: {enroll!r}")
-    (record,) = (path for path in records(machine).rglob("*") if path.is_file())
+    (record,) = machine.root.glob("etc/btp/templates/*/*")
     name = record.relative_to(machine.root)
     print(f"    Stored: {str(name)[:40]}..., {record.stat().st_size} bytes, encrypted")
+    return record
 
 
 def log_in(machine, finger, expected):
@@ -38,18 +39,9 @@ def log_in(machine, finger, expected):
         sys.exit(f"Expected {expected}: {login!r}\n{machine.verifier!r}")
 
 
-def records(machine):
-    return machine.root / "etc/btp/templates"
-
-
-def put_back(machine, backup):
-    shutil.rmtree(records(machine))
-    shutil.copytree(backup, records(machine))
-
-
 def tell(machine):
     step("1. Enrol a synthetic finger on libfprint's virtual reader")
-    enrol(machine)
+    old_record = enrol(machine)
     machine.start_verifier()
 
     step("2. Log in through libpam, with a new impression of that finger")
@@ -59,12 +51,13 @@ def tell(machine):
     log_in(machine, STRANGER, "PAM_MAXTRIES")
 
     step("4. A thief copies the record, so reissue: the same finger, under a new seed")
-    stolen = shutil.copytree(records(machine), machine.directory / "stolen")
-    enrol(machine, "--reissue")
+    stolen = shutil.copy(old_record, machine.directory)
+    new_record = enrol(machine, "--reissue")
     log_in(machine, OWNER, "PAM_SUCCESS")
 
-    step("5. The old record, put back in place of the new, is refused even for the right finger")
-    put_back(machine, stolen)
+    step("5. The old record, put back under either name, is refused even for the right finger")
+    shutil.copy(stolen, old_record)
+    shutil.copy(stolen, new_record)
     log_in(machine, OWNER, "PAM_AUTHINFO_UNAVAIL")
 
     step("All five steps went as they should.")
