@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/program.h"
 #include "reader/wording.h"
 
 #define KILL_TIME (500 * G_TIME_SPAN_MILLISECOND)
@@ -81,17 +82,13 @@ static bool spawn_beside_program(GStrv environment, identity *who, int input, GP
                                  GError **error)
 {
     static const char *const arguments[] = {"./btp-reader", NULL};
-    g_autofree char *program = g_file_read_link("/proc/self/exe", error);
+    g_autofree char *directory = btp_program_directory(error);
 
-    if (!program)
-        return false;
-
-    g_autofree char *directory = g_path_get_dirname(program);
-
-    return g_spawn_async_with_pipes_and_fds(
-        directory, arguments, (const char *const *)environment,
-        G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL,
-        confine, who, input, -1, -1, NULL, NULL, 0, pid, NULL, NULL, NULL, error);
+    return directory &&
+           g_spawn_async_with_pipes_and_fds(
+               directory, arguments, (const char *const *)environment,
+               G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL,
+               confine, who, input, -1, -1, NULL, NULL, 0, pid, NULL, NULL, NULL, error);
 }
 
 bool btp_child_start(const btp_reader_options *options, btp_child *child, GError **error)

@@ -3,8 +3,8 @@
 
 #include "reader/reader.h"
 
-/* How long a device may take to close. A new claim waits longer, so it outlasts the last one. */
-#define BTP_LEASE_CLOSE_TIME (1500 * G_TIME_SPAN_MILLISECOND)
+/* For the finger to lift and the device to close. A new claim waits longer than this. */
+#define BTP_LEASE_CLOSE_TIME (2 * G_TIME_SPAN_SECOND)
 
 typedef struct btp_lease btp_lease;
 

@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/program.h"
 #include "base/secret.h"
 
 #define HELPER "btp-tpm"
@@ -39,8 +40,7 @@ static int pipe_holding(GBytes *input)
 
 static char *path_of_helper(void)
 {
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *directory = program ? g_path_get_dirname(program) : NULL;
+    g_autofree char *directory = btp_program_directory(NULL);
 
     return directory ? g_build_filename(directory, HELPER, NULL) : NULL;
 }

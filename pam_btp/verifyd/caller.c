@@ -84,5 +84,5 @@ bool btp_caller_is_neighbour(const btp_caller *caller)
     g_autofree char *ours = NULL;
 
     return caller->person == getuid() && sd_peer_get_cgroup(caller->socket, &theirs) >= 0 &&
-           sd_pid_get_cgroup(0, &ours) >= 0 && g_str_equal(theirs, ours);
+           sd_pid_get_cgroup(getppid(), &ours) >= 0 && g_str_equal(theirs, ours);
 }

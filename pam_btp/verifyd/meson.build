@@ -2,7 +2,8 @@ verifyd = executable('btp-verifyd',
   'caller.c', 'dialogue.c', 'lid.c', 'listener.c', 'main.c', 'refusal.c', 'request.c',
   dependencies: [reader_dep, store_dep, wire_dep, dependency('libsystemd', include_type: 'system')],
   install: true, install_dir: get_option('sbindir'))
-verifyd_reader = custom_target('reader-beside-verifyd', kwargs: reader_beside)
+custom_target('reader-beside-verifyd', kwargs: reader_beside)
+custom_target('tpm-beside-verifyd', kwargs: tpm_beside)
 
 configure_file(input: 'btp-verifyd.service.in', output: 'btp-verifyd.service',
   configuration: {'sbindir': get_option('prefix') / get_option('sbindir')},

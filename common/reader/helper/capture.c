@@ -5,7 +5,12 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+enum {
+    LIFT_MS = 1000
+};
+
 typedef struct {
+    GCancellable *abandoned;
     bool announced;
     bool reported;
 } touch_state;
@@ -28,18 +33,18 @@ static void send_failure(const GError *error)
 {
     btp_report report = {.kind = BTP_REPORT_FAILED};
 
-    if (g_error_matches(error, FP_DEVICE_ERROR, FP_DEVICE_ERROR_REMOVED) ||
-        g_error_matches(error, G_USB_DEVICE_ERROR, G_USB_DEVICE_ERROR_NO_DEVICE)) {
+    /* GUsb 0.3 gives LIBUSB_ERROR_BUSY the code for "no device". Only its message tells. */
+    if (g_error_matches(error, FP_DEVICE_ERROR, FP_DEVICE_ERROR_BUSY) ||
+        (error->domain == G_USB_DEVICE_ERROR && g_str_has_suffix(error->message, "[-6]"))) {
+        report.error = BTP_READER_ERROR_BUSY;
+        g_strlcpy(report.detail, "another program, such as fprintd, has it", sizeof report.detail);
+    } else if (g_error_matches(error, FP_DEVICE_ERROR, FP_DEVICE_ERROR_REMOVED) ||
+               g_error_matches(error, G_USB_DEVICE_ERROR, G_USB_DEVICE_ERROR_NO_DEVICE)) {
         report.error = BTP_READER_ERROR_REMOVED;
     } else if (g_error_matches(error, FP_DEVICE_ERROR, FP_DEVICE_ERROR_TOO_HOT)) {
         report.error = BTP_READER_ERROR_TOO_HOT;
     } else if (g_error_matches(error, G_USB_DEVICE_ERROR, G_USB_DEVICE_ERROR_PERMISSION_DENIED)) {
         report.error = BTP_READER_ERROR_NO_ACCESS;
-    } else if (g_error_matches(error, FP_DEVICE_ERROR, FP_DEVICE_ERROR_BUSY) ||
-               /* GUsb 0.3 has no code for LIBUSB_ERROR_BUSY, but ends its message with it. */
-               (error->domain == G_USB_DEVICE_ERROR && g_str_has_suffix(error->message, "[-6]"))) {
-        report.error = BTP_READER_ERROR_BUSY;
-        g_strlcpy(report.detail, "another program, such as fprintd, has it", sizeof report.detail);
     } else {
         report.error = BTP_READER_ERROR_FAILED;
         g_strlcpy(report.detail, error->message, sizeof report.detail);
@@ -100,27 +105,34 @@ static void on_scan(G_GNUC_UNUSED FpDevice *device, G_GNUC_UNUSED FpPrint *match
  * fp_device_capture keeps the image until the finger lifts. Identifying among no prints hands it
  * to the callback at once, and returns when the finger has lifted.
  */
-static bool take_touch(FpDevice *device, GCancellable *hung_up, GError **error)
+static bool take_touch(FpDevice *device, touch_state *touch, GError **error)
 {
     g_autoptr(GPtrArray) no_prints = g_ptr_array_new();
-    touch_state touch = {0};
-    gulong handler =
-        g_signal_connect(device, "notify::finger-status", G_CALLBACK(on_finger_status), &touch);
 
-    fp_device_identify_sync(device, no_prints, hung_up, on_scan, &touch, NULL, NULL, error);
-    g_signal_handler_disconnect(device, handler);
+    touch->announced = touch->reported = false;
+    fp_device_identify_sync(device, no_prints, touch->abandoned, on_scan, touch, NULL, NULL, error);
     if (*error && (*error)->domain != FP_DEVICE_RETRY)
         return false;
-    if (!touch.reported)
-        report_touch(&touch, NULL, *error);
+    if (!touch->reported)
+        report_touch(touch, NULL, *error);
     g_clear_error(error);
     return true;
 }
 
-static gboolean on_hang_up(G_GNUC_UNUSED int fd, G_GNUC_UNUSED GIOCondition condition,
-                           void *hung_up)
+static gboolean abandon(void *data)
 {
-    g_cancellable_cancel(hung_up);
+    touch_state *touch = data;
+
+    g_cancellable_cancel(touch->abandoned);
+    return G_SOURCE_REMOVE;
+}
+
+/* Keeping the reader while a scanned finger lifts stops its touch from serving the next caller. */
+static gboolean on_hang_up(G_GNUC_UNUSED int fd, G_GNUC_UNUSED GIOCondition condition, void *data)
+{
+    touch_state *touch = data;
+
+    g_timeout_add(touch->reported ? LIFT_MS : 0, abandon, touch);
     return G_SOURCE_REMOVE;
 }
 
@@ -133,18 +145,20 @@ static bool touch_wanted(void)
 
 void btp_capture_serve(FpDevice *device)
 {
-    g_autoptr(GCancellable) hung_up = g_cancellable_new();
+    /* The main context's sources outlive this call. */
+    static touch_state touch;
     g_autoptr(GError) error = NULL;
 
-    g_unix_fd_add_full(G_PRIORITY_DEFAULT, STDIN_FILENO, G_IO_HUP, on_hang_up,
-                       g_object_ref(hung_up), g_object_unref);
+    touch.abandoned = g_cancellable_new();
+    g_unix_fd_add(STDIN_FILENO, G_IO_HUP, on_hang_up, &touch);
     if (!touch_wanted())
         return;
-    if (!fp_device_open_sync(device, hung_up, &error)) {
+    if (!fp_device_open_sync(device, touch.abandoned, &error)) {
         send_failure(error);
         return;
     }
-    while (take_touch(device, hung_up, &error) && touch_wanted())
+    g_signal_connect(device, "notify::finger-status", G_CALLBACK(on_finger_status), &touch);
+    while (take_touch(device, &touch, &error) && touch_wanted())
         continue;
     if (error)
         send_failure(error);
