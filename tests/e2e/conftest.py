@@ -12,6 +12,7 @@ import pytest
 from harness.accounts import Accounts, can_unshare
 from harness.machine import Machine
 from harness.scripted import ScriptedVerifier
+from harness.system import start_system
 
 # The store refuses what a group can write.
 os.umask(0o022)
@@ -76,3 +77,10 @@ def owner(request, machine):
 def scripted(machine):
     """A verifier on `machine`'s socket that says what the test tells it to."""
     return ScriptedVerifier(machine)
+
+
+@pytest.fixture
+def system(accounts, machine):
+    """As `enrolled`, but the verifier runs without --root, and its helper as the account btp."""
+    start_system(machine, accounts)
+    return machine

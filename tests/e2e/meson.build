@@ -5,6 +5,12 @@ unsanitized = ['b_sanitize=none', 'b_coverage=false']
 shared_library('pam_btp_plain', kwargs: module_build, override_options: unsanitized)
 shared_library('pam_witness', 'pam_witness.c', name_prefix: '', dependencies: pam,
   override_options: unsanitized)
+shared_library('preload_sleep', 'preload_sleep.c', name_prefix: '', override_options: unsanitized)
+# The results are LIBUSB_ERROR_BUSY and LIBUSB_ERROR_ACCESS.
+foreach name, fault : {'busy': ['libusb_claim_interface', '-6'], 'denied': ['libusb_open', '-3']}
+  shared_library('preload_' + name, 'preload_usb_fault.c', name_prefix: '',
+    c_args: ['-DFAILING_CALL=' + fault[0], '-DRESULT=' + fault[1]], override_options: unsanitized)
+endforeach
 
 pytest = find_program('pytest-3', 'pytest', required: false, disabler: true)
 test('e2e', pytest,

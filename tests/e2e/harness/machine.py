@@ -29,6 +29,7 @@ class Machine:
         self.user = ME  # whom a call means unless it says
         self.prefix = []  # put before every command, to enter a namespace
         self.pam_host, self.module, self.witness = build.PAM_HOST, build.MODULE, build.WITNESS
+        self.verifyd = build.VERIFYD
         self.verifier = None
         self.cleanup = contextlib.ExitStack()
         self._cache = cache
@@ -77,8 +78,9 @@ class Machine:
 
     # btp-verifyd
 
-    def start_verifier(self, wrapper=(), env=None):
-        command = [*wrapper, build.VERIFYD, "--root", self.root, "--listen", self.socket]
+    def start_verifier(self, wrapper=(), env=None, scratch=True):
+        root = ["--root", self.root] if scratch else []
+        command = [*wrapper, self.verifyd, *root, "--listen", self.socket]
         self.verifier = self.spawn(command, env=env)
         wait_until(self._is_listening, "the verifier to listen")
         return self.verifier
