@@ -26,3 +26,5 @@ endforeach
 test('faults', executable('test_faults', 'test_faults.c', 'faults.c', objects: scratch_objects,
   link_args: wrapped, dependencies: store_dep), timeout: 600)
 test('rank-paper', executable('test_rank_paper', 'test_rank_paper.c', dependencies: eval_dep))
+test('protection', executable('test_protection', 'test_protection.c', dependencies: eval_dep),
+  timeout: 300)

@@ -9,3 +9,5 @@ int btp_command_loggm_droba(int argc, char **argv);
 int btp_command_speed(int argc, char **argv);
 int btp_command_accuracy(int argc, char **argv);
 int btp_command_rank_paper(int argc, char **argv);
+int btp_command_protection(int argc, char **argv);
+int btp_command_report(int argc, char **argv);

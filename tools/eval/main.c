@@ -17,6 +17,8 @@ static const command commands[] = {
     {"decoders", btp_command_decoders, "Time the BCH decoder for each code"},
     {"paper loggm-droba", btp_command_loggm_droba, "Reproduce the LogGM and DROBA palm paper"},
     {"paper rank-hash", btp_command_rank_paper, "Reproduce the rank-hashing paper"},
+    {"protection", btp_command_protection, "Measure how well templates are protected"},
+    {"report", btp_command_report, "Write all tables and plots of the papers and protection"},
     {NULL, NULL, NULL},
 };
 

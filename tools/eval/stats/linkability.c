@@ -2,6 +2,7 @@
 
 /* Finer bins would measure the sampling noise. */
 #define BINS 10
+#define DEALS 20
 
 double btp_linkability(const btp_scores *scores)
 {
@@ -23,4 +24,25 @@ double btp_linkability(const btp_scores *scores)
         from = to;
     }
     return total;
+}
+
+double btp_linkability_by_chance(const btp_scores *scores)
+{
+    g_autoptr(GRand) chance = g_rand_new_with_seed(1);
+    g_autoptr(GArray) all = g_array_copy(scores->genuine);
+    double total = 0;
+
+    g_array_append_vals(all, scores->impostor->data, scores->impostor->len);
+    for (int deal = 0; deal < DEALS; deal++) {
+        g_autoptr(btp_scores) dealt = btp_scores_new();
+
+        for (guint i = 0; i < all->len; i++) {
+            guint wanted = scores->genuine->len - dealt->genuine->len;
+            bool mated = g_rand_int_range(chance, 0, (int)(all->len - i)) < (int)wanted;
+
+            btp_scores_add(dealt, mated, g_array_index(all, double, i));
+        }
+        total += btp_linkability(dealt);
+    }
+    return total / DEALS;
 }
