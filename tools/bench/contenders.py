@@ -17,11 +17,15 @@ BUS = """
   <listen>unix:path={0}/bus</listen>
   <servicedir>{0}</servicedir>
   <policy context="default">
-    <allow own="*"/><allow send_destination="*"/><allow receive_sender="*"/>
+    <allow user="*"/><allow own="*"/>
+    <allow send_destination="*"/><allow receive_sender="*"/>
   </policy>
 </busconfig>
 """
 FPRINTD = "net.reactivated.Fprint"
+# fprintd asks polkit about each caller. This one knows fprintd's actions, and is always running.
+POLKIT_ACTIONS = "/usr/share/polkit-1/actions"
+POLKITD = f'mount --bind "$0" {POLKIT_ACTIONS}; exec /usr/lib/polkit-1/polkitd --no-debug'
 # fprintd speaks before its reader is ready, and the virtual reader drops an early image.
 REACH_S = 0.25
 
@@ -57,6 +61,7 @@ class Fprintd:
         self.machine = machine
         self.module = str(next(tree.glob("**/pam_fprintd.so")))
         home = machine.directory
+        home.chmod(0o755)  # polkitd drops root
         (home / "prints").mkdir()
         (home / "bus.conf").write_text(BUS.format(home))
         (home / f"{FPRINTD}.service").write_text(
@@ -66,7 +71,9 @@ class Fprintd:
         machine.env["STATE_DIRECTORY"] = str(home / "prints")
         bus = ["dbus-daemon", "--nosyslog", "--print-address", f"--config-file={home}/bus.conf"]
         machine.spawn(bus).read_line()
-        machine.spawn([sys.executable, Path(__file__).with_name("polkit_stub.py")]).read_line()
+        actions = tree / POLKIT_ACTIONS.lstrip("/")
+        machine.spawn(["unshare", "--mount", "sh", "-ec", POLKITD, actions])
+        wait_until(lambda: self._pid("org.freedesktop.PolicyKit1"), "polkitd")
         machine.cleanup.callback(self.go_cold)
         self._enrol(tree)
 
@@ -81,9 +88,9 @@ class Fprintd:
         if enrolment.finish().status != 0:
             sys.exit(f"fprintd did not enrol: {enrolment!r}")
 
-    def _pid(self) -> int | None:
+    def _pid(self, name: str = FPRINTD) -> int | None:
         ask = ["dbus-send", "--system", "--print-reply=literal", "--dest=org.freedesktop.DBus", "/"]
-        ask += ["org.freedesktop.DBus.GetConnectionUnixProcessID", f"string:{FPRINTD}"]
+        ask += ["org.freedesktop.DBus.GetConnectionUnixProcessID", f"string:{name}"]
         answer = subprocess.run(ask, env=self.machine.env, capture_output=True).stdout.split()
         return int(answer[-1]) if answer else None
 
