@@ -10,8 +10,8 @@
  *     login                                  authenticate, then setcred if that succeeded
  *     silent                                 pass PAM_SILENT from here on
  *     user=, rhost=, tty=                    set an item
- *     pause                                  wait for a line on standard input
  *     usage                                  print the heap in use and the open descriptors
+ *     pause                                  first only: wait for a line, then start PAM
  *     repeat=N                               first only: run the rest N times, each on a new handle
  *
  * It prints "info: TEXT", "error: TEXT", "prompt: TEXT" (answered from standard input) and
@@ -110,9 +110,6 @@ static int run_step(pam_handle_t *pam, const char *step, int *flags, int last)
     }
     if (strcmp(step, "silent") == 0) {
         *flags |= (int)PAM_SILENT;
-    } else if (strcmp(step, "pause") == 0) {
-        puts("paused:");
-        free(read_line());
     } else if (strcmp(step, "usage") == 0) {
         print_usage();
     } else if ((value = value_of(step, "user="))) {
@@ -153,12 +150,17 @@ int main(int argc, char **argv)
     char *by_default[] = {"authenticate", NULL};
     char **steps = argc > 4 ? argv + 4 : by_default;
     const char *repeat = value_of(*steps, "repeat=");
+    const bool paused = strcmp(*steps, "pause") == 0;
     int result = PAM_AUTH_ERR;
 
     setlocale(LC_ALL, "");
     openlog("btp-pam-host", LOG_PERROR, LOG_AUTHPRIV);
     setvbuf(stdout, NULL, _IOLBF, 0);
+    if (paused) {
+        puts("paused:");
+        free(read_line());
+    }
     for (long left = repeat ? strtol(repeat, NULL, 10) : 1; left > 0; left--)
-        result = run_steps(argv, repeat ? steps + 1 : steps);
+        result = run_steps(argv, repeat || paused ? steps + 1 : steps);
     return result == PAM_SUCCESS ? 0 : 1;
 }

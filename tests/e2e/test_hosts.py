@@ -233,7 +233,7 @@ def test_i3lock_refuses_then_unlocks_on_one_handle(laptop, accounts):
         return laptop.spawn([*accounts.become("alice"), "i3lock", "--nofork"])
 
     first = lock()
-    touch_until(STRANGER, lambda: "miss" in laptop.verifier.stderr)
+    touch_until(STRANGER, lambda: "no match for alice" in laptop.verifier.stderr)
     assert first.status is None
     touch_until(OWNER, lambda: first.status is not None)
     second = lock()

@@ -21,6 +21,7 @@ class TestEachResult:
         login = enrolled.login(probe(OWNER))
         assert login.result == "PAM_SUCCESS"
         assert login.said("info") == ["Swipe your right index finger across the reader for login"]
+        enrolled.await_log(f"granted {enrolled.user}")
 
     def test_match_on_the_last_try(self, enrolled):
         login = enrolled.login(probe(STRANGER), probe(STRANGER), probe(OWNER))
@@ -34,6 +35,8 @@ class TestEachResult:
         login = enrolled.login(probe(OWNER))
         assert (login.result, login.finger_prompts) == ("PAM_MAXTRIES", [])
         assert "locked for" in login.stdout
+        enrolled.await_log("miss 5 in a row")
+        enrolled.await_log(f"lockout of {enrolled.user}")
 
     def test_not_enrolled(self, enrolled):
         for user in "nobody", "no-such-account":
@@ -114,6 +117,18 @@ def test_a_poor_touch_is_explained_and_costs_no_try(enrolled):
     login.feed(enrolled.reader, [BLANK, probe(OWNER)]).finish()
     assert login.result == "PAM_SUCCESS"
     assert len(set(login.said("error"))) == 3
+
+
+def test_an_idle_wait_costs_no_attempt(enrolled):
+    assert enrolled.login(*[probe(STRANGER)] * 4, options="max-tries=4").result == "PAM_MAXTRIES"
+    assert enrolled.login(options="timeout=1").result == UNAVAILABLE
+    assert enrolled.login(probe(OWNER)).result == "PAM_SUCCESS"
+
+
+def test_one_finger_serves_two_accounts(accounts, enrolled):
+    enrolled.enrol(OWNER, user="bob")
+    for user in "alice", "bob":
+        assert enrolled.login(probe(OWNER), user=user).result == "PAM_SUCCESS"
 
 
 def test_each_login_on_one_handle_needs_its_own_touch(enrolled):
