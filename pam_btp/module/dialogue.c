@@ -95,10 +95,13 @@ static bool reach(const pam_handle_t *pam, const btp_options *options, int verif
     return false;
 }
 
-static btp_ending give_up(const pam_handle_t *pam, const char *why)
+/* The user may be reaching for the reader, so the denial is worded like the verifier's own. */
+static btp_ending give_up(const pam_handle_t *pam, const char *why, btp_outcome denial,
+                          btp_reply *verdict)
 {
     pam_syslog(pam, LOG_ERR, "the verifier %s", why);
-    return BTP_ENDED_UNANSWERED;
+    *verdict = (btp_reply){.kind = BTP_REPLY_VERDICT, .outcome = denial};
+    return BTP_ENDED_BY_VERDICT;
 }
 
 static btp_ending follow(pam_handle_t *pam, int verifier, unsigned timeout_s,
@@ -116,7 +119,7 @@ static btp_ending follow(pam_handle_t *pam, int verifier, unsigned timeout_s,
         const event next = await_event(terminal, verifier, deadline);
 
         if (next == EVENT_DEADLINE)
-            return give_up(pam, "did not answer in time");
+            return give_up(pam, "did not answer in time", BTP_OUTCOME_TIMEOUT, reply);
         if (next == EVENT_CANCEL || next == EVENT_LINE)
             return next == EVENT_LINE ? BTP_ENDED_BY_LINE : BTP_ENDED_CANCELLED;
 
@@ -125,7 +128,8 @@ static btp_ending follow(pam_handle_t *pam, int verifier, unsigned timeout_s,
         if (status == BTP_WIRE_PARTIAL)
             continue;
         if (status != BTP_WIRE_RECEIVED)
-            return give_up(pam, status == BTP_WIRE_CLOSED ? "hung up" : "sent a malformed reply");
+            return give_up(pam, status == BTP_WIRE_CLOSED ? "hung up" : "sent a malformed reply",
+                           BTP_OUTCOME_FAILED, reply);
         if (reply->kind == BTP_REPLY_VERDICT)
             return BTP_ENDED_BY_VERDICT;
         btp_terminal_hold(terminal);
@@ -138,7 +142,7 @@ btp_ending btp_dialogue_run(pam_handle_t *pam, const btp_options *options,
                             const btp_request *request, btp_terminal *terminal, btp_reply *verdict)
 {
     const int verifier = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    btp_ending ending = BTP_ENDED_UNANSWERED;
+    btp_ending ending = BTP_ENDED_UNREACHED;
 
     if (verifier < 0)
         return ending;

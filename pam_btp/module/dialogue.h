@@ -6,10 +6,10 @@
 #include "wire.h"
 
 typedef enum {
-    BTP_ENDED_UNANSWERED, /* the verifier is missing, untrusted, broken or hung */
+    BTP_ENDED_UNREACHED, /* the verifier is missing or untrusted */
     BTP_ENDED_CANCELLED,
-    BTP_ENDED_BY_LINE, /* the terminal holds a whole line, perhaps empty */
-    BTP_ENDED_BY_VERDICT,
+    BTP_ENDED_BY_LINE,    /* the terminal holds a whole line, perhaps empty */
+    BTP_ENDED_BY_VERDICT, /* a denial stands in for that of a broken or hung verifier */
 } btp_ending;
 
 /* Tells the user all but the verdict, which the caller wipes. The terminal may be left held. */

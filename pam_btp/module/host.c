@@ -9,7 +9,7 @@ static const struct {
     btp_habits habits;
 } known[] = {
     {"@(sudo|sudo-i)", {.repeats_stack = true, .needs_terminal = true}},
-    {"@(su|su-l|doas)", {.needs_terminal = true}},
+    {"@(su|su-l|doas)", {.needs_terminal = true, .prints_info = true}},
     {"polkit*", {.runs_behind_agent = true}},
     {"@(vlock|physlock)", {0}},
     {"*@(lock|screensaver)*", {.ignores_terminal = true}},
@@ -36,7 +36,7 @@ btp_habits btp_host_habits(const pam_handle_t *pam)
     }
     /* Only the setuid command is meant, not a program with a window that borrows its stack. */
     if (!getauxval(AT_SECURE))
-        habits.needs_terminal = false;
+        habits.needs_terminal = habits.prints_info = false;
     /* X11 programs put their display, such as ":0", where the terminal would be. */
     if (btp_host_item(pam, PAM_TTY)[0] == ':')
         habits.ignores_terminal = true;

@@ -10,6 +10,7 @@
 typedef struct {
     bool repeats_stack;     /* one command runs a failing stack several times */
     bool needs_terminal;    /* without one, nobody sees the prompt */
+    bool prints_info;       /* PAM_TEXT_INFO goes to standard output, wherever that leads */
     bool ignores_terminal;  /* it has a window; a terminal is merely where it was started */
     bool runs_behind_agent; /* another program prompts, so it may well be a background job */
 } btp_habits;

@@ -4,6 +4,7 @@
 #include <security/pam_ext.h>
 #include <stdio.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "host.h"
 
@@ -81,12 +82,14 @@ static void say_prompt(pam_handle_t *pam, const btp_reply *prompt, bool can_skip
     const char *fingers = name_fingers(prompt->fingers, phrase);
     const char *service = btp_host_item(pam, PAM_SERVICE);
     const char *hint = can_skip ? _(" (Enter skips)") : "";
+    /* In `su -c command >file` it would be unseen, and spoil the file. */
+    const bool diverted = btp_host_habits(pam).prints_info && !isatty(STDOUT_FILENO);
 
     /* TRANSLATORS: the finger, the program that asks, and " (Enter skips)" or nothing. */
-    pam_info(pam,
-             prompt->swipe ? _("Swipe %s across the reader for %s%s")
-                           : _("Press %s on the reader for %s%s"),
-             fingers, service, hint);
+    pam_prompt(pam, diverted ? PAM_ERROR_MSG : PAM_TEXT_INFO, NULL,
+               prompt->swipe ? _("Swipe %s across the reader for %s%s")
+                             : _("Press %s on the reader for %s%s"),
+               fingers, service, hint);
 }
 
 static void say_verdict(pam_handle_t *pam, const btp_reply *verdict)

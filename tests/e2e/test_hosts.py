@@ -115,12 +115,14 @@ def test_piped_input_reaches_the_command(laptop, shell, line, user):
     assert "got-data" in terminal.screen
 
 
-def test_sudo_keeps_the_prompt_out_of_its_output(laptop, shell):
-    terminal = shell('echo "[$(sudo id -u)]"')
+@sudo_and_su
+def test_the_prompt_stays_out_of_the_output(laptop, shell, program):
+    line, user = COMMANDS[program]
+    terminal = shell(f'echo "[$({line})]"', user)
     terminal.await_touch()
     laptop.reader.touch(probe(OWNER))
     assert terminal.finish() == 0
-    assert "[0]" in terminal.screen
+    assert "[uid=" in terminal.screen
 
 
 @pytest.mark.parametrize("line, user", [("sudo -S id", "alice"), COMMANDS["su"]])

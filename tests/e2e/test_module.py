@@ -139,7 +139,7 @@ def test_a_verifier_that_crashes_or_babbles_grants_nothing(machine, scripted, se
     scripted.answer(sent)
     scripted.hang_up()
     assert login.finish().result == UNAVAILABLE
-    assert "the verifier" in login.stderr
+    assert "the verifier" in login.stderr and "out of order" in login.stdout
 
 
 @pytest.mark.parametrize("sent", [b"", prompt() + MATCH[:5]], ids=["mute", "midway"])
@@ -148,7 +148,7 @@ def test_a_hung_verifier_gives_way_to_the_password(machine, scripted, sent):
     scripted.answer(sent)
     login.write_line(PASSWORD)
     assert login.finish().result == "PAM_SUCCESS"
-    assert "did not answer in time" in login.stderr
+    assert "did not answer in time" in login.stderr and "Timed out" in login.stdout
 
 
 def test_a_verifier_that_never_stops_talking_is_cut_off(machine, scripted):

@@ -67,7 +67,7 @@ class TestEachResult:
     def test_busy(self, enrolled):
         first = enrolled.start_login()
         assert first.await_touch()
-        second = enrolled.login(options="timeout=1")
+        second = enrolled.login()
         assert_declined_without_a_prompt(second)
         assert "busy" in second.stdout
         enrolled.reader.touch(probe(OWNER))

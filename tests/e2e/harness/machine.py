@@ -124,5 +124,6 @@ class Machine:
     def login_by_password(self, password=PASSWORD, steps=("login",), **options) -> Login:
         """Counts as logging in another way when the host is root. It never opens the reader."""
         login = self.start_login(*steps, stack=self.password_stack("watch-only"), **options)
-        login.write_line(password)
+        if login.read_line().startswith("prompt: "):
+            login.write_line(password)
         return login.finish()
