@@ -12,6 +12,14 @@ ENDINGS = [
     verdict("LOCKED_OUT", wait=30),
 ]
 WARM_UP = 100
+# The allocator counts its cache as in use. The least leak, 32 bytes a call, is well above this.
+HEAP_JITTER = 2048
+
+
+def assert_no_growth(before, after):
+    heap, descriptors = zip(*(re.findall(r"\d+", usage) for usage in (before, after)), strict=True)
+    assert int(heap[1]) - int(heap[0]) < HEAP_JITTER
+    assert descriptors[1] == descriptors[0]
 
 
 def test_ten_thousand_authentications_on_one_handle_leak_nothing(machine, scripted):
@@ -24,8 +32,7 @@ def test_ten_thousand_authentications_on_one_handle_leak_nothing(machine, script
             pass
     login.finish()
     assert login.said("result").count("PAM_SUCCESS") == (WARM_UP + calls) // len(ENDINGS)
-    before, after = login.said("usage")
-    assert after == before
+    assert_no_growth(*login.said("usage"))
 
 
 def test_handles_on_a_terminal_leak_nothing(machine, scripted):
@@ -38,4 +45,4 @@ def test_handles_on_a_terminal_leak_nothing(machine, scripted):
         terminal.expect(r"usage: [^\n]*\n")
     terminal.finish()
     usage = re.findall("usage: .*", terminal.screen)
-    assert usage[-1] == usage[WARM_UP - 1]
+    assert_no_growth(usage[WARM_UP - 1], usage[-1])
