@@ -105,9 +105,12 @@ bool btp_command_revoke(const btp_command *command, GError **error)
     if (!btp_account_find(command->user, &account, NULL))
         return revoke_former_accounts(command, NULL, error);
 
+    g_autoptr(btp_roster) roster = btp_roster_load_uid(command->store, account.uid, NULL);
     /* The search reads every seed file, so it is kept for when NSS has led to nothing. */
-    bool found = is_enrolled(command->store, &account);
+    bool found = roster && btp_account_equal(&roster->account, &account);
 
+    if (roster && !btp_roster_check_claim(roster, &account, error))
+        return false;
     return revoke_chosen(command, &account, error) &&
            (found || revoke_former_accounts(command, &account, error));
 }

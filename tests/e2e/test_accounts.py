@@ -51,6 +51,13 @@ def test_neither_a_reused_uid_nor_a_reused_name_inherits_a_finger(accounts, owne
     assert not Stored(owner, ALICE).seed.exists()
 
 
+def test_one_finger_serves_two_accounts_under_unrelated_seeds(accounts, owner):
+    owner.enrol(OWNER, user="bob")
+    assert owner.verify(user="alice").status == owner.verify(user="bob").status == 0
+    first, second = [Stored(owner, uid).open_only_record()[2] for uid in UIDS.values()]
+    assert first != second
+
+
 def test_a_renamed_account_reissues_under_its_new_name(accounts, owner):
     accounts.remove("alice")
     accounts.add("alicia", ALICE)
@@ -61,7 +68,7 @@ def test_a_renamed_account_reissues_under_its_new_name(accounts, owner):
 def test_a_second_name_for_a_uid_does_not_displace_the_first(accounts, owner):
     accounts.add("ally", ALICE)
     before = snapshot(owner)
-    for action in [], ["--reissue"]:
+    for action in [], ["--reissue"], ["--revoke"]:
         refused = owner.run_enroll(*action, "ally", touches=fingers.touches(STRANGER))
         assert refused.status == 3 and "shares uid" in refused.stderr
     assert snapshot(owner) == before

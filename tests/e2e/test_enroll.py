@@ -73,7 +73,7 @@ def test_a_small_sensor_is_asked_for_more_touches(machine):
 def test_different_fingers_do_not_enrol_as_one(owner):
     before = snapshot(owner)
     touches = [image for n in range(3, 7) for image in fingers.impressions(n, 2)]
-    # Blank touches would not count, so noise uses up the rest of the enrolment's patience.
+    # Noise uses up the rest of the enrolment's patience.
     enroll = owner.run_enroll(owner.user, touches=itertools.chain(touches, itertools.repeat(NOISE)))
     assert enroll.failure == (1, "incomplete")
     assert snapshot(owner) == before

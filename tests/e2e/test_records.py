@@ -113,6 +113,15 @@ def test_a_record_from_a_newer_model_survives_other_enrolments(owner):
     assert record.read_bytes() == before
 
 
+def test_another_reader_is_named_before_any_touch(owner):
+    seed = Stored(owner).seed
+    roster = stored.read_state(seed, b"BTPSED").replace(b"virtual_image", b"another_model")
+    stored.write_state(seed, b"BTPSED", roster)
+    refused = owner.run_enroll("--verify", owner.user)
+    assert refused.failure == (17, "other-reader")
+    assert "another_model; this one is virtual_image" in refused.stderr
+
+
 def test_records_give_nothing_away(owner):
     _, _, template = Stored(owner).open_only_record()
     assert template[0] == 1 and template.rstrip(b"\0").endswith(b"\x80")

@@ -26,6 +26,7 @@ class Machine:
         self.reader = VirtualReader(directory / "reader.sock")
         self.env = {**os.environ, "FP_VIRTUAL_IMAGE": str(self.reader.path), "LC_ALL": "C.UTF-8"}
         self.env.pop("LANGUAGE", None)
+        self.env.pop("SUDO_USER", None)
         self.user = ME  # whom a call means unless it says
         self.prefix = []  # put before every command, to enter a namespace
         self.pam_host, self.module, self.witness = build.PAM_HOST, build.MODULE, build.WITNESS
