@@ -12,10 +12,12 @@ const btp_account bob = {3000000002U, "btp test bob"};
 
 scratch *scratch_new(void)
 {
-    g_autofree char *root = g_dir_make_tmp("btp-XXXXXX", NULL);
+    /* In memory: thousands of stores come and go, and a disk's journal would set the pace. */
+    char root[] = "/dev/shm/btp-XXXXXX";
     scratch *place = g_new(scratch, 1);
 
     umask(022);
+    g_assert_nonnull(g_mkdtemp(root));
     place->store = btp_store_open(root, NULL);
     place->config = btp_config_parse("", 0, NULL);
     g_assert_true(place->store && place->store->scratch);
