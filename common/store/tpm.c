@@ -12,7 +12,7 @@
 
 #define HELPER "btp-tpm"
 /* A slow TPM takes seconds to derive its primary key. */
-#define PATIENCE_SECONDS 15
+#define PATIENCE_SECONDS 10
 
 struct btp_tpm_job {
     const char *verb;

@@ -17,7 +17,7 @@ from harness.terminal import Terminal
 
 MANUAL = (build.SOURCE / "docs/man/btp-enroll.8").read_text()
 # libfprint itself turns a blank image down.
-NOISE = Image(256, 256, random.Random(1).randbytes(256 * 256))
+NOISE = Image(128, 128, random.Random(1).randbytes(128 * 128))
 NO_READER = "[reader]\ndriver=vcom5s\n"
 
 

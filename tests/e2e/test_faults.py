@@ -18,6 +18,8 @@ def inject(machine):
     tracer = ["strace", "-qq", "-o", "/dev/null"]
     if not shutil.which("strace") or machine.spawn([*tracer, "true"]).finish().status != 0:
         pytest.skip("needs strace")
+    # Making it would add a flush to the count.
+    (machine.root / "run/btp").mkdir(parents=True)
     # The leak checker needs ptrace for itself.
     env = {"ASAN_OPTIONS": machine.env.get("ASAN_OPTIONS", "") + ":detect_leaks=0"}
 

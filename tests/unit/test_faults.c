@@ -28,6 +28,14 @@ typedef struct {
     bool works_on_a_full_disk;
 } operation;
 
+/* Forking copies the page tables of all the freed memory that the sanitizer holds back. */
+__attribute__((visibility("default"))) const char *__asan_default_options(void);
+
+const char *__asan_default_options(void)
+{
+    return "quarantine_size_mb=4";
+}
+
 static bool enrol(const scratch *place)
 {
     return scratch_enrol(place, &alice, BTP_RIGHT_INDEX, BTP_SCHEME_RANK, FRESH, NULL);
