@@ -41,7 +41,10 @@ static void confine(void *data)
 {
     const identity *who = data;
     const struct rlimit none = {0, 0};
+    const struct rlimit unlimited = {RLIM_INFINITY, RLIM_INFINITY};
 
+    /* Lets the helper keep scans out of swap. Containers and ordinary users may be refused. */
+    (void)setrlimit(RLIMIT_MEMLOCK, &unlimited);
     /* A session of its own keeps the helper from the terminal, where passwords are typed. */
     if (setsid() < 0 || setrlimit(RLIMIT_CORE, &none) < 0)
         _exit(1);

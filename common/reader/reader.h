@@ -81,7 +81,7 @@ typedef struct {
 
 typedef struct btp_reader btp_reader;
 
-/* Takes the project-wide lock and finds the reader. The first btp_reader_arm opens the device. */
+/* Takes the lock and finds the reader. A failure to open it shows in btp_reader_arm. */
 btp_reader *btp_reader_open(const btp_reader_options *options, gint64 deadline, GError **error);
 const btp_reader_info *btp_reader_describe(const btp_reader *reader);
 

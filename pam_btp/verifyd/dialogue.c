@@ -2,6 +2,8 @@
 
 #include <sodium.h>
 
+#include "base/harden.h"
+#include "base/log.h"
 #include "base/secret.h"
 #include "lid.h"
 #include "refusal.h"
@@ -29,7 +31,7 @@ static bool still_wanted(void *data, GError **error)
     return check_caller_is_here(dialogue, error) && btp_login_check_current(dialogue->login, error);
 }
 
-/* The helper is forked before any key is loaded. */
+/* The helper is forked, and this process hardened, before any key is loaded. */
 static bool prepare(btp_dialogue *dialogue, gint64 deadline, GError **error)
 {
     g_autofree char *run_directory = btp_store_run_directory(dialogue->store, error);
@@ -51,6 +53,8 @@ static bool prepare(btp_dialogue *dialogue, gint64 deadline, GError **error)
 
     if (info->built_in && !dialogue->config->ignore_lid && btp_lid_is_shut())
         return btp_refuse(error, BTP_OUTCOME_LID_SHUT, "the reader is under a shut lid");
+    if (!btp_harden_process() && !dialogue->store->scratch)
+        btp_log(LOG_WARNING, "cannot lock memory, so scans and keys may reach swap");
     return btp_login_load(dialogue->login, error) &&
            btp_login_use_reader(dialogue->login, info->model, error);
 }

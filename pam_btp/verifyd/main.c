@@ -5,7 +5,6 @@
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
-#include "base/harden.h"
 #include "base/log.h"
 #include "listener.h"
 #include "refusal.h"
@@ -59,8 +58,6 @@ static bool serve(GError **error)
         return false;
     btp_log_open("btp-verifyd", listen_path || root);
     btp_refusal_log_open();
-    if (!btp_harden_process() && !store->scratch)
-        btp_log(LOG_WARNING, "cannot lock memory, so scans and keys may reach swap");
     /* A log that nobody reads any more must not end a login. */
     signal(SIGPIPE, SIG_IGN);
     btp_listener_run(store, socket, !listen_path);

@@ -4,8 +4,6 @@
 #include <sodium.h>
 #include <unistd.h>
 
-#include "base/harden.h"
-#include "base/log.h"
 #include "dialogue.h"
 #include "refusal.h"
 #include "store/tally.h"
@@ -93,8 +91,6 @@ void btp_request_serve(const btp_store *store, const btp_caller *caller)
         return;
     /* Our own waits have deadlines. This covers those of NSS, D-Bus and the disk. */
     alarm((unsigned)dialogue.request.timeout_s + OVERTIME_S);
-    /* Memory locks do not survive fork. */
-    btp_harden_process();
 
     if (!decide(&dialogue, &verdict, &error))
         explain(&dialogue, error, &verdict);

@@ -151,14 +151,13 @@ void btp_capture_serve(FpDevice *device)
 
     touch.abandoned = g_cancellable_new();
     g_unix_fd_add(STDIN_FILENO, G_IO_HUP, on_hang_up, &touch);
-    if (!touch_wanted())
-        return;
+    /* Unasked, so that the parent can open its records meanwhile. */
     if (!fp_device_open_sync(device, touch.abandoned, &error)) {
         send_failure(error);
         return;
     }
     g_signal_connect(device, "notify::finger-status", G_CALLBACK(on_finger_status), &touch);
-    while (take_touch(device, &touch, &error) && touch_wanted())
+    while (touch_wanted() && take_touch(device, &touch, &error))
         continue;
     if (error)
         send_failure(error);

@@ -16,13 +16,13 @@ int main(int argc, G_GNUC_UNUSED char **argv)
         g_printerr("btp-reader is started by btp-verifyd and btp-enroll, not by hand.\n");
         return 2;
     }
-    btp_harden_process();
     /* libfprint frees scans and minutiae unwiped, so have the allocator overwrite them. */
     mallopt(M_PERTURB, 0xff);
 
     FpDevice *device = btp_discover(&report);
 
     btp_capture_send(&report);
+    btp_harden_process();
     if (device)
         btp_capture_serve(device);
     /* libfprint's threads never stop, so exit handlers would race with them. */
