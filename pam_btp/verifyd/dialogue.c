@@ -8,39 +8,45 @@
 #include "lid.h"
 #include "refusal.h"
 
-static bool check_caller_is_here(const btp_dialogue *dialogue, GError **error)
+static bool check_caller_is_here(const btp_dialogue *dialogue, btp_claim *claim, GError **error)
 {
-    /* Somebody who tries out a scratch store may do so over ssh. */
-    bool trial = dialogue->store->scratch && btp_caller_is_neighbour(dialogue->caller);
-    btp_whereabouts caller = trial ? (btp_whereabouts){0} : btp_caller_locate(dialogue->caller);
+    btp_whereabouts where = btp_caller_locate(&dialogue->caller);
 
-    if (dialogue->request.remote || caller.remote)
-        return btp_refuse(error, BTP_OUTCOME_REMOTE, "the caller is not local");
+    *claim = where.claim;
+    if (dialogue->request.remote)
+        return btp_refuse(error, BTP_OUTCOME_REMOTE, "PAM_RHOST is set");
+    /* Somebody who tries out a scratch store may do so over ssh. */
+    if ((!where.remote && !where.away) ||
+        (dialogue->store->scratch && btp_caller_is_neighbour(&dialogue->caller)))
+        return true;
+    if (where.remote)
+        return btp_refuse(error, BTP_OUTCOME_REMOTE, "the caller's session is remote");
     /* Or a hidden `su` could collect the touches, and the misses, of the person at the seat. */
-    return !caller.away ||
-           btp_refuse(error, BTP_OUTCOME_NOT_ALLOWED, "somebody else is at the seat");
+    return btp_refuse(error, BTP_OUTCOME_NOT_ALLOWED, "somebody else is at the seat");
 }
 
 /* While the finger is awaited, the TPM may answer, the seat change hands, or a revocation come. */
 static bool still_wanted(void *data, GError **error)
 {
     const btp_dialogue *dialogue = data;
+    btp_claim claim;
 
     if (btp_login_load_fd(dialogue->login) >= 0 && !btp_login_load(dialogue->login, error))
         return false;
-    return check_caller_is_here(dialogue, error) && btp_login_check_current(dialogue->login, error);
+    return check_caller_is_here(dialogue, &claim, error) &&
+           btp_login_check_current(dialogue->login, error);
 }
 
 /* The helper is forked, and this process hardened, before any key is loaded. */
-static bool prepare(btp_dialogue *dialogue, gint64 deadline, GError **error)
+static bool prepare(btp_dialogue *dialogue, btp_claim claim, gint64 deadline, GError **error)
 {
     g_autofree char *run_directory = btp_store_run_directory(dialogue->store, error);
     const btp_reader_options options = {
         .run_directory = run_directory,
         .driver = dialogue->config->driver,
         .as_caller = dialogue->store->scratch,
-        .claim = btp_caller_locate(dialogue->caller).claim,
-        .cancel_fd = dialogue->caller->socket,
+        .claim = claim,
+        .cancel_fd = dialogue->caller.socket,
         .still_wanted = still_wanted,
         .data = dialogue,
     };
@@ -61,7 +67,7 @@ static bool prepare(btp_dialogue *dialogue, gint64 deadline, GError **error)
 
 static bool say(const btp_dialogue *dialogue, btp_reply reply, GError **error)
 {
-    return btp_send_reply(dialogue->caller->socket, &reply) ||
+    return btp_send_reply(dialogue->caller.socket, &reply) ||
            btp_refuse(error, BTP_OUTCOME_TIMEOUT, "the caller has stopped listening");
 }
 
@@ -117,7 +123,7 @@ static void pass_on_grant(const btp_dialogue *dialogue, const btp_attempt *attem
 {
     verdict->outcome = BTP_OUTCOME_MATCH;
     /* A user's own process could be anything, and would keep the secret for good. */
-    verdict->has_secret = dialogue->caller->uid == 0 && dialogue->request.wants_secret &&
+    verdict->has_secret = dialogue->caller.uid == 0 && dialogue->request.wants_secret &&
                           attempt->secret[0] &&
                           sodium_hex2bin(verdict->secret, sizeof verdict->secret, attempt->secret,
                                          BTP_SECRET_LENGTH, NULL, NULL, NULL) == 0;
@@ -127,12 +133,13 @@ bool btp_dialogue_run(btp_dialogue *dialogue, btp_reply *verdict, GError **error
 {
     gint64 deadline = g_get_monotonic_time() + dialogue->request.timeout_s * G_TIME_SPAN_SECOND;
     btp_autosecret btp_attempt *attempt = btp_secret_new(1, sizeof *attempt);
+    btp_claim claim;
 
-    if (!check_caller_is_here(dialogue, error))
+    if (!check_caller_is_here(dialogue, &claim, error))
         return false;
     dialogue->login = btp_login_begin(dialogue->store, dialogue->config, &dialogue->account,
                                       dialogue->request.service, error);
-    if (!dialogue->login || !prepare(dialogue, deadline, error))
+    if (!dialogue->login || !prepare(dialogue, claim, deadline, error))
         return false;
 
     for (unsigned tries = 1;; tries++) {

@@ -7,7 +7,7 @@
 
 typedef struct {
     const btp_store *store;
-    const btp_caller *caller;
+    btp_caller caller;
     btp_request request;
     btp_account account;
     /* Owned, and NULL until they are needed. */

@@ -27,7 +27,7 @@ static btp_wire_status receive(int socket, btp_request *request)
 
 static bool find_account(btp_dialogue *dialogue, GError **error)
 {
-    uid_t asker = dialogue->caller->uid;
+    uid_t asker = dialogue->caller.uid;
 
     if (!btp_account_find(dialogue->request.user, &dialogue->account, error))
         return false;
@@ -37,7 +37,7 @@ static bool find_account(btp_dialogue *dialogue, GError **error)
 
 static bool note_login(const btp_dialogue *dialogue, btp_reply *verdict, GError **error)
 {
-    if (dialogue->caller->uid != 0)
+    if (dialogue->caller.uid != 0)
         return btp_refuse(error, BTP_OUTCOME_NOT_ALLOWED, "only root may report a login");
     if (!btp_login_note_password(dialogue->store, &dialogue->account, error))
         return false;
@@ -57,6 +57,9 @@ static bool decide(btp_dialogue *dialogue, btp_reply *verdict, GError **error)
     if (!btp_config_allows_service(dialogue->config, dialogue->request.service))
         return btp_refuse(error, BTP_OUTCOME_NOT_ALLOWED,
                           "the PAM service is not among btp.conf's services");
+    /* From version 127, systemd starts polkit's helper as root on behalf of any user. */
+    if (dialogue->caller.person == 0 && g_str_has_prefix(dialogue->request.service, "polkit"))
+        dialogue->caller.person = dialogue->account.uid;
     return btp_dialogue_run(dialogue, verdict, error);
 }
 
@@ -72,12 +75,12 @@ static void explain(const btp_dialogue *dialogue, const GError *error, btp_reply
         else
             verdict->outcome = BTP_OUTCOME_TURNED_OFF;
     }
-    btp_refusal_log(dialogue->caller, &dialogue->request, verdict->outcome, error->message);
+    btp_refusal_log(&dialogue->caller, &dialogue->request, verdict->outcome, error->message);
 }
 
 void btp_request_serve(const btp_store *store, const btp_caller *caller)
 {
-    btp_dialogue dialogue = {.store = store, .caller = caller};
+    btp_dialogue dialogue = {.store = store, .caller = *caller};
     btp_reply verdict = {.kind = BTP_REPLY_VERDICT, .outcome = BTP_OUTCOME_FAILED};
     g_autoptr(GError) error = NULL;
 

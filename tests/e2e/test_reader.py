@@ -166,6 +166,14 @@ def test_a_plugged_in_reader_is_preferred(machine):
     assert done.stderr.startswith(f"nb1010/{OTHER_IMAGE_READER}\tpress\texternal"), done
 
 
+@pytest.mark.parametrize(("port", "suffix"), [("fixed", "/built-in"), ("removable", "")])
+def test_a_hub_outside_cannot_make_a_reader_built_in(machine, port, suffix):
+    reader = usb.describe(IMAGE_READER, "fixed", address=3, hub=2)
+    hub = usb.describe("05e3:0608", port)
+    done, _ = scan(machine, usb.plugged_in(machine.directory, reader, hub, fault="denied"))
+    assert done.stderr.startswith(f"aes3500/{IMAGE_READER}{suffix}\t"), done
+
+
 needs_recordings = pytest.mark.skipif(
     not usb.RECORDINGS.is_dir(), reason=f"no recorded readers in {usb.RECORDINGS}"
 )
@@ -177,17 +185,17 @@ needs_recordings = pytest.mark.skipif(
     [
         ("aes2501", "aes2501/08ff:2580 swipe external"),
         ("aes3500", "aes3500/08ff:5731 press external"),
-        ("egis0570", "egis0570/1c7a:0570 swipe built-in"),
+        ("egis0570", "egis0570/1c7a:0570/built-in swipe built-in"),
         ("elan", "elan/04f3:0c26 swipe external"),
         ("nb1010", "nb1010/298d:1010 press external"),
-        ("upektc_img", "upektc_img/147e:2016 swipe built-in"),
+        ("upektc_img", "upektc_img/147e:2016/built-in swipe built-in"),
         ("uru4000-4500", "uru4000/05ba:000a press external"),
-        ("vfs5011", "vfs5011/138a:0017 swipe built-in"),
-        ("vfs7552", "vfs7552/138a:0091 press built-in"),
+        ("vfs5011", "vfs5011/138a:0017/built-in swipe built-in"),
+        ("vfs7552", "vfs7552/138a:0091/built-in press built-in"),
     ],
 )
 def test_a_recording_gives_the_image_that_libfprint_expects(machine, recording, description):
-    done, output = scan(machine, usb.replaying(recording))
+    done, output = scan(machine, usb.replaying(machine.directory, recording))
     assert done.status == 0, done
     assert done.stderr.split()[:3] == description.split()
     assert fingers.read_pgm(output) == usb.recorded_image(recording)
@@ -196,6 +204,6 @@ def test_a_recording_gives_the_image_that_libfprint_expects(machine, recording, 
 @needs_recordings
 def test_the_recorded_match_on_chip_reader_points_to_fprintd(machine):
     machine.configure("")
-    done = machine.run_enroll(machine.user, wrapper=usb.replaying("synaptics"))
+    done = machine.run_enroll(machine.user, wrapper=usb.replaying(machine.directory, "synaptics"))
     assert done.status not in (0, 1, 2)
     assert "gives no image" in done.stdout + done.stderr and "fprintd" in done.stdout + done.stderr

@@ -91,6 +91,13 @@ def test_a_shell_opened_with_su_is_still_at_the_seat(enrolled, accounts):
     assert_reaches_reader(enrolled.start_login(wrapper=wrapper))
 
 
+def test_polkits_root_helper_speaks_for_the_account_it_asks_about(enrolled, accounts):
+    logind.seat(enrolled, BOB)
+    assert_declined(enrolled.login(service="polkit-1"))
+    logind.seat(enrolled, ALICE)
+    assert_reaches_reader(enrolled.start_login(service="polkit-1"))
+
+
 def test_a_waiting_login_ends_when_the_seat_changes_hands(enrolled, accounts):
     logind.seat(enrolled, ALICE)
     locker = Caller(enrolled, ALICE)

@@ -28,7 +28,6 @@ static void note_device(GObject *object)
     g_strlcpy(unusable.detail, fp_device_get_name(device), sizeof unusable.detail);
 }
 
-/* The firmware marks the ports that are wired inside the case. */
 static bool on_fixed_port(GUsbDevice *usb)
 {
     int minor =
@@ -38,6 +37,19 @@ static bool on_fixed_port(GUsbDevice *usb)
 
     return g_file_get_contents(path, &removable, NULL, NULL) &&
            g_str_has_prefix(removable, "fixed");
+}
+
+/* The firmware marks the ports wired inside the case. A dock's hub may say the same of its own. */
+static bool is_built_in(GUsbDevice *usb)
+{
+    g_autoptr(GUsbDevice) below = g_object_ref(usb);
+    GUsbDevice *hub;
+
+    while (on_fixed_port(below) && (hub = g_usb_device_get_parent(below))) {
+        g_object_unref(below);
+        below = hub;
+    }
+    return g_usb_device_get_port_number(below) == 0; /* the root hub */
 }
 
 static void describe(FpDevice *device, btp_reader_info *info)
@@ -50,11 +62,16 @@ static void describe(FpDevice *device, btp_reader_info *info)
     g_strlcpy(info->name, fp_device_get_name(device), sizeof info->name);
     info->swipe = fp_device_get_scan_type(device) == FP_SCAN_TYPE_SWIPE;
     if (usb) {
-        /* One driver may serve sensors of several sizes and scales. */
-        g_snprintf(info->model, sizeof info->model, "%s/%04x:%04x", driver,
-                   g_usb_device_get_vid(G_USB_DEVICE(usb)),
-                   g_usb_device_get_pid(G_USB_DEVICE(usb)));
-        info->built_in = on_fixed_port(G_USB_DEVICE(usb));
+        GUsbDevice *port = G_USB_DEVICE(usb);
+
+        /*
+         * One driver may serve sensors of several sizes and scales. A gadget can claim any ids, but
+         * from an outside port it cannot pass for the built-in reader.
+         */
+        info->built_in = is_built_in(port);
+        g_snprintf(info->model, sizeof info->model, "%s/%04x:%04x%s", driver,
+                   g_usb_device_get_vid(port), g_usb_device_get_pid(port),
+                   info->built_in ? "/built-in" : "");
     } else {
         g_strlcpy(info->model, driver, sizeof info->model);
         info->built_in = spi_node != NULL;

@@ -2,6 +2,7 @@
 
 import os
 import select
+import signal
 import subprocess
 import tempfile
 import time
@@ -87,7 +88,8 @@ class Process:
         """Ends it, and fails the test if a sanitizer spoke."""
         if self._stderr.closed:
             return
-        self._popen.kill()
+        if self.status is None:
+            os.killpg(self.pid, signal.SIGKILL)  # with whatever a wrapper has started
         self._popen.wait()
         report = self.stderr
         for stream in self._popen.stdin, self._popen.stdout, self._stderr:

@@ -15,14 +15,23 @@ def preloading(*libraries):
     return ["env", "LD_PRELOAD=" + ":".join([*build.sanitizer_runtimes(), *map(str, libraries)])]
 
 
-def _umockdev(options, fault):
+def _umockdev(directory, options, fault):
     faults = [build.BUILD / f"tests/e2e/preload_{fault}.so"] if fault else []
     libraries = preloading(*faults, "libumockdev-preload.so.0")
-    return ["umockdev-run", *options, "--", *libraries, "FP_DEVICE_EMULATION=1"]
+    return [
+        "env",
+        f"TMPDIR={directory}",
+        "umockdev-run",
+        *options,
+        "--",
+        *libraries,
+        "FP_DEVICE_EMULATION=1",
+    ]
 
 
-def describe(usb_id, port="removable", address=2):
+def describe(usb_id, port="removable", address=2, hub=None):
     """A device of one empty interface, such as "08ff:5731", in umockdev's format."""
+    place = "" if address == 1 else f"/1-{hub}/1-{hub}.{address}" if hub else f"/1-{address}"
     vendor, product = usb_id.split(":")
     ids = int(vendor, 16), int(product, 16)
     descriptors = (
@@ -31,7 +40,7 @@ def describe(usb_id, port="removable", address=2):
         + struct.pack("<9B", 9, 4, 0, 0, 0, 255, 255, 255, 0)
     ).hex()
     return f"""\
-P: /devices/pci0000:00/0000:00:14.0/usb1{f"/1-{address}" if address > 1 else ""}
+P: /devices/pci0000:00/0000:00:14.0/usb1{place}
 N: bus/usb/001/{address:03}={descriptors.upper()}
 E: SUBSYSTEM=usb
 E: DEVTYPE=usb_device
@@ -56,10 +65,10 @@ def plugged_in(directory, *descriptions, fault=None):
     file = directory / "devices.umockdev"
     root_hub = describe("1d6b:0002", address=1)
     file.write_text("".join([*descriptions, root_hub]))
-    return _umockdev(["-d", file], fault)
+    return _umockdev(directory, ["-d", file], fault)
 
 
-def replaying(name):
+def replaying(directory, name):
     """A wrapper that plays one of libfprint's recordings."""
     device, ioctls = RECORDINGS / name / "device", RECORDINGS / name / "capture.ioctl"
     if ioctls.exists():
@@ -67,7 +76,7 @@ def replaying(name):
     else:
         (packets,) = (RECORDINGS / name).glob("*.pcapng")
         traffic = ["-p", f"/sys{_first_word_after_tag(device)}={packets}"]
-    return _umockdev(["-d", device, *traffic], None)
+    return _umockdev(directory, ["-d", device, *traffic], None)
 
 
 def _first_word_after_tag(path):
