@@ -53,11 +53,13 @@ static bool parse_services(const char *value, void *field)
     return true;
 }
 
+/* tpm2-tss has other transports, which would run a command or load any library. */
 static bool parse_tpm(const char *value, void *field)
 {
     *(char **)field = g_strdup(value);
-    return g_str_equal(value, "auto") || g_str_equal(value, "off") || value[0] == '/' ||
-           strchr(value, ':');
+    return g_str_equal(value, "auto") || g_str_equal(value, "off") ||
+           (g_str_has_prefix(value, "/dev/tpm") && !strchr(value + strlen("/dev/"), '/')) ||
+           g_str_has_prefix(value, "swtpm:") || g_str_has_prefix(value, "tabrmd:");
 }
 
 static const struct {
@@ -75,7 +77,8 @@ static const struct {
      "true or false"},
     {"policy", "password-every-hours", parse_hours, offsetof(btp_config, password_every_hours),
      "a whole number from 0 to " G_STRINGIFY(MAX_HOURS)},
-    {"store", "tpm", parse_tpm, offsetof(btp_config, tpm), "auto, off or a device"},
+    {"store", "tpm", parse_tpm, offsetof(btp_config, tpm),
+     "auto, off, /dev/tpm..., swtpm:... or tabrmd:..."},
 };
 
 /* GKeyFile reads this syntax too, but cannot say on which line a key stands. */

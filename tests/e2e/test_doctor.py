@@ -2,7 +2,6 @@
 
 import socket
 
-from harness.machine import CONFIG
 from harness.stored import Stored, Tally, snapshot
 
 
@@ -51,7 +50,8 @@ def test_warnings(owner):
     prints.mkdir(parents=True)
     (prints / "7").write_text("FP3")
     Stored(owner).tally = Tally(misses=20)
-    owner.configure(CONFIG + "[store]\ntpm=/dev/null\n")
+    (owner.root / "dev").mkdir()
+    (owner.root / "dev/tpmrm0").touch()
 
     found = findings(owner, 0)
     assert "sshd uses pam_btp, but that service may not" in found["pam"]

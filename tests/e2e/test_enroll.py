@@ -201,7 +201,7 @@ def test_each_cause_has_its_own_status(owner):
     assert owner.run_enroll("no such account").failure == (3, "no-account")
     assert owner.run_enroll("--revoke", "no such account").failure == (3, "no-account")
     for action in "--verify", "--reissue", "--unlock":
-        assert owner.run_enroll(action, "nobody").failure == (4, "not-enrolled")
+        assert owner.run_enroll(action, "daemon").failure == (4, "not-enrolled")
     assert owner.start_enroll("--verify", "--timeout=1").finish().failure == (9, "timeout")
     assert owner.run_enroll("--list", "--root", "/no/such").failure == (16, "io")
 

@@ -165,10 +165,11 @@ def test_listing_unlocking_and_revoking_need_no_tpm(sealed, tpm):
 
 def test_a_broken_tpm_is_never_passed_over_in_silence(machine):
     (machine.root / "dev").mkdir()
-    (machine.root / "dev/tpmrm0").symlink_to("/dev/null")
+    (machine.root / "dev/tpmrm0").write_text("no TPM")
     refused = machine.run_enroll(machine.user)
     assert refused.failure == (13, "host-key") and "tpm=off" in refused.stderr
-    machine.configure(f"{CONFIG}[store]\ntpm={machine.directory}/no-tpm\n")
+    assert (machine.root / "dev/tpmrm0").read_text() == "no TPM"
+    machine.configure(f"{CONFIG}[store]\ntpm=swtpm:path={machine.directory}/no-tpm\n")
     assert machine.run_enroll(machine.user).failure == (13, "host-key")
     assert not Stored(machine).host_key.exists()
 

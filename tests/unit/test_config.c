@@ -76,6 +76,8 @@ static void test_mistakes_name_their_line(void)
         {"[policy]\npassword-every-hours=1.5\n", "line 2: * from 0 to 8760*"},
         {"[policy]\npassword-every-hours=4294967297\n", "line 2: * from 0 to 8760*"},
         {"[store]\ntpm=no\n", "line 2: tpm must be *"},
+        {"[store]\ntpm=cmd:true\n", "line 2: tpm must be *"},
+        {"[store]\ntpm=/dev/tpm/../null\n", "line 2: tpm must be *"},
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {

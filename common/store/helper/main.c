@@ -4,6 +4,7 @@
  */
 #include <sodium.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <tss2/tss2_mu.h>
 #include <tss2/tss2_rc.h>
 
@@ -60,11 +61,23 @@ static TSS2_RC unseal(const btp_tpm *tpm, workspace *work)
     return failure ? failure : emit(work->secret.buffer, work->secret.size);
 }
 
+/* Commands are written to the device, so a link to a file in its place would do harm. */
+static bool is_ordinary_file(const char *device)
+{
+    struct stat status;
+
+    return device[0] == '/' && stat(device, &status) == 0 && !S_ISCHR(status.st_mode);
+}
+
 int main(int argc, char **argv)
 {
     if (argc != 3 || !(g_str_equal(argv[1], "seal") || g_str_equal(argv[1], "unseal"))) {
         fputs("btp-tpm is started by btp-enroll and btp-verifyd\n", stderr);
         return 2;
+    }
+    if (is_ordinary_file(argv[2])) {
+        fprintf(stderr, "%s is not a character device", argv[2]);
+        return 1;
     }
     btp_harden_process();
     /* Buffers would keep copies of the key. */
