@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/secret.h"
+#include "features/dirt.h"
 #include "features/scale.h"
 #include "features/sheet.h"
 
@@ -12,6 +13,9 @@ enum { LINK_BUDGET = 160, FEWEST_TOUCHES = 5, MOST_TOUCHES = 10 };
 /* A user's fingers differ in ridge period by no more than the network allows for. */
 enum { SHARED_SCALE_STEPS = 2 };
 
+/* In blocks. Less new dirt than this is not worth reading the earlier touches again. */
+enum { NOTABLE_DIRT = 12 };
+
 /* The ridge area, in pixels, that the wanted touches should add up to. */
 static const float WANTED_AREA = 40000;
 
@@ -19,8 +23,11 @@ typedef struct {
     btp_image image;
     btp_scale_profile profile;
     /* What follows is made again whenever the scale changes. */
-    btp_touch quality;
     btp_field *field;
+    btp_plane *dirt;
+    bool unmoved;
+    /* And this whenever more dirt is found. */
+    btp_field *clean;
     btp_probe *probe;
     btp_sheet *sheet; /* shared by the touches that link up */
     uint8_t pixels[];
@@ -107,23 +114,75 @@ static void link_touch(btp_enrolment *enrolment, touch *new)
     gather(enrolment, new->sheet);
 }
 
-static void forget(btp_enrolment *enrolment, touch *old)
+static void unlink_touch(btp_enrolment *enrolment, touch *old)
 {
     leave_sheet(enrolment, old);
     g_clear_pointer(&old->probe, btp_probe_free);
-    g_clear_pointer(&old->field, btp_field_free);
+    g_clear_pointer(&old->clean, btp_field_free);
 }
 
-static void read_touch(btp_enrolment *enrolment, touch *new)
+static void forget(btp_enrolment *enrolment, touch *old)
+{
+    unlink_touch(enrolment, old);
+    g_clear_pointer(&old->field, btp_field_free);
+    g_clear_pointer(&old->dirt, btp_plane_free);
+}
+
+/* Compares a touch with those before it. True if that shows new dirt in one of them. */
+static bool survey(btp_enrolment *enrolment, int index)
+{
+    touch *new = enrolment->touches[index];
+    bool found = false;
+
+    new->field = btp_field_new(&enrolment->model->front_end, &new->image, enrolment->scale);
+    new->unmoved = false;
+    if (!new->field)
+        return false;
+    new->dirt = btp_plane_new(new->field->area->width, new->field->area->height);
+    for (int i = 0; i < index && !new->unmoved; i++) {
+        const touch *old = enrolment->touches[i];
+
+        if (!old->field || old->unmoved)
+            continue;
+
+        g_autoptr(btp_plane) likeness = btp_dirt_likeness(new->field, old->field);
+
+        new->unmoved = btp_dirt_same_spot(new->field, likeness);
+        btp_dirt_mark(new->dirt, new->field, likeness);
+    }
+    for (int i = 0; i < index && !new->unmoved; i++) {
+        touch *old = enrolment->touches[i];
+
+        if (!old->field || old->unmoved)
+            continue;
+
+        g_autoptr(btp_plane) likeness = btp_dirt_likeness(old->field, new->field);
+
+        found |= btp_dirt_mark(old->dirt, old->field, likeness) >= NOTABLE_DIRT;
+    }
+    return found;
+}
+
+static btp_touch read_touch(btp_enrolment *enrolment, touch *new)
 {
     const btp_model *model = enrolment->model;
 
-    new->field = btp_field_new(&model->front_end, &new->image, enrolment->scale);
-    new->quality = btp_probe_from_field(model, new->field, LINK_BUDGET, &new->probe);
-    if (new->quality == BTP_TOUCH_GOOD)
-        link_touch(enrolment, new);
+    if (!new->field)
+        return BTP_TOUCH_NO_RIDGES;
+    if (new->unmoved)
+        return BTP_TOUCH_SAME_SPOT;
+    new->clean = btp_field_new(&model->front_end, &new->image, enrolment->scale);
+    btp_dirt_erase(new->clean, new->dirt);
+
+    btp_touch quality = btp_probe_from_field(model, new->clean, LINK_BUDGET, &new->probe);
+
+    if (quality != BTP_TOUCH_GOOD)
+        return quality;
+    link_touch(enrolment, new);
+    return new->sheet == largest_sheet(enrolment) ? BTP_TOUCH_GOOD : BTP_TOUCH_NO_OVERLAP;
 }
 
+/* Moves only when another scale fits clearly better, since all must then be read again. */
 static int agreed_scale(const btp_enrolment *enrolment)
 {
     btp_scale_profile sum = {0};
@@ -134,7 +193,9 @@ static int agreed_scale(const btp_enrolment *enrolment)
 
     int best = btp_scale_best(&sum), known = enrolment->known_scale;
 
-    return known >= 0 && abs(best - known) <= SHARED_SCALE_STEPS ? known : best;
+    if (known >= 0 && abs(best - known) <= SHARED_SCALE_STEPS)
+        return known;
+    return sum.strength[enrolment->scale] > 0.93F * sum.strength[best] ? enrolment->scale : best;
 }
 
 btp_touch btp_enrolment_add(btp_enrolment *enrolment, const btp_image *image)
@@ -144,22 +205,28 @@ btp_touch btp_enrolment_add(btp_enrolment *enrolment, const btp_image *image)
 
     size_t size = (size_t)image->width * (size_t)image->height;
     touch *new = btp_secret_new(1, sizeof *new + size);
+    btp_touch quality = BTP_TOUCH_NO_RIDGES;
 
     new->image = (btp_image){image->width, image->height, memcpy(new->pixels, image->pixels, size)};
     new->profile = btp_scale_measure(&enrolment->model->front_end, image);
     enrolment->touches[enrolment->count++] = new;
 
+    /* A new scale or new dirt outdates all that was made of the earlier touches. */
     int scale = agreed_scale(enrolment);
     int first = scale == enrolment->scale ? enrolment->count - 1 : 0;
+    bool dirtier = false;
 
     enrolment->scale = scale;
-    for (int i = first; i < enrolment->count; i++)
+    for (int i = first; i < enrolment->count; i++) {
         forget(enrolment, enrolment->touches[i]);
+        dirtier |= survey(enrolment, i);
+    }
+    first = dirtier ? 0 : first;
     for (int i = first; i < enrolment->count; i++)
-        read_touch(enrolment, enrolment->touches[i]);
-    if (new->quality == BTP_TOUCH_GOOD && new->sheet != largest_sheet(enrolment))
-        return BTP_TOUCH_NO_OVERLAP;
-    return new->quality;
+        unlink_touch(enrolment, enrolment->touches[i]);
+    for (int i = first; i < enrolment->count; i++)
+        quality = read_touch(enrolment, enrolment->touches[i]);
+    return quality;
 }
 
 btp_enrolment_progress btp_enrolment_status(const btp_enrolment *enrolment)
@@ -170,7 +237,7 @@ btp_enrolment_progress btp_enrolment_status(const btp_enrolment *enrolment)
 
     for (int i = 0; sheet && i < enrolment->count; i++)
         if (enrolment->touches[i]->sheet == sheet)
-            area += btp_field_area(enrolment->touches[i]->field) / (float)progress.kept;
+            area += btp_field_area(enrolment->touches[i]->clean) / (float)progress.kept;
     if (sheet)
         progress.wanted = CLAMP((int)(WANTED_AREA / area) + 1, FEWEST_TOUCHES, MOST_TOUCHES);
     progress.complete = progress.kept >= progress.wanted;

@@ -5,6 +5,7 @@ features_sources = files(
   'builtin.c',
   'convolve.c',
   'descriptor.c',
+  'dirt.c',
   'enrolment.c',
   'field.c',
   'model.c',
