@@ -133,24 +133,29 @@ static btp_tie tie_nearby(const comparison *pair, int anchor, btp_point expected
                      pair->probe->weights[anchor] * peak * peak * peak};
 }
 
-/* Likeness counts for, and unlikeness against. Off the enrolled skin, an anchor says nothing. */
+/*
+ * Likeness counts for, and unlikeness against. Only a cell on the same ridge can match, and that may
+ * be any of the four round the anchor. Off the enrolled skin, an anchor says nothing.
+ */
 static float evidence(const comparison *pair, int anchor, btp_point at)
 {
     int left = line_before(at.x), top = line_before(at.y);
-    float across = at.x / BTP_GRID_PITCH - (float)left, down = at.y / BTP_GRID_PITCH - (float)top;
-    float total = 0;
+    float best = -1, present = 0;
 
     for (int corner = 0; corner < 4; corner++) {
-        float share = (corner % 2 ? across : 1 - across) * (corner / 2 ? down : 1 - down);
-        float above = excess(pair, anchor, left + corner % 2, top + corner / 2, 0);
+        int column = left + corner % 2, row = top + corner / 2;
+        btp_point centre = {(float)(column * BTP_GRID_PITCH), (float)(row * BTP_GRID_PITCH)};
+        float above = excess(pair, anchor, column, row, -1);
 
-        above = MAX(above, -TUNE(FLOOR, 0.1));
-        total += share * (above + TUNE(SQ, 1) * MAX(above, 0) * above);
+        present += above > -1 ? 0.25F : 0;
+        above -= TUNE(FAR, 0.001) * btp_distance_squared(at, centre);
+        best = MAX(best, above);
     }
 
     float weight = pair->probe->weights[anchor];
 
-    return total * weight * (1 + TUNE(W2, 0) * (weight - 1));
+    best = MAX(best, -TUNE(FLOOR, 0.1) * present * present);
+    return (best + TUNE(SQ, 1) * MAX(best, 0) * best) * weight * (1 + TUNE(W2, 0) * (weight - 1));
 }
 
 float btp_align(const btp_model *model, const btp_probe *probe, const btp_grid *grid,

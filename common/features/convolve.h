@@ -11,7 +11,7 @@
 #define BTP_TILE 8
 #define BTP_GAIN_BITS 22
 
-/* An activation is clamp(sum + bias, 0, ceiling) * gain >> BTP_GAIN_BITS. */
+/* An activation is clamp(sum + bias, 0, ceiling) * gain / 2^BTP_GAIN_BITS, rounded. */
 typedef struct {
     int32_t bias;
     int32_t gain;
@@ -25,6 +25,7 @@ typedef struct {
     int output_side;
     int kernel_side;
     int stride;
+    bool first; /* takes the magnitude before clamping */
     bool last;        /* writes sum + bias, a whole word to a channel */
     int32_t *weights; /* signed bytes, as [output / TILE][y][x][input / 4][output % TILE] words */
     btp_channel *channels;

@@ -42,11 +42,12 @@ TARGET static void KERNEL(const btp_layer *layer, const uint32_t *input, uint32_
 
 #pragma GCC unroll 8
             for (int i = 0; i < BTP_TILE; i++) {
-                vector positive = sums[i] & ~(sums[i] >> 31);
+                vector negative = sums[i] & (sums[i] >> 31);
+                vector positive = sums[i] - negative - (negative & -(int32_t)layer->first);
                 vector excess = positive - channel[i].ceiling;
                 vector clamped = channel[i].ceiling + (excess & (excess >> 31));
 
-                packed[i / 4] |= clamped * channel[i].gain >> BTP_GAIN_BITS << (i % 4 * 8);
+                packed[i / 4] |= (clamped * channel[i].gain + (1 << (BTP_GAIN_BITS - 1))) >> BTP_GAIN_BITS << (i % 4 * 8);
             }
 #pragma GCC unroll 8
             for (int i = 0; i < BTP_TILE / 4; i++) out[(first / 4 + i) * parts] = packed[i];

@@ -237,3 +237,32 @@ btp_point btp_field_normal(const btp_field *field, btp_point point)
     return (btp_point){sqrtf((1 + double_cos) / 2),
                        copysignf(sqrtf((1 - double_cos) / 2), imaginary)};
 }
+
+/* The angle of (x, y) in turns, from -1/2 to 1/2, to within a hundredth. */
+static float turns(float x, float y)
+{
+    float from_axis = fabsf(y) / (fabsf(x) + fabsf(y) + 1e-12F) / 4;
+
+    return copysignf(x < 0 ? 0.5F - from_axis : from_axis, y);
+}
+
+/* Samples a quarter period apart give the ridges' phase by sums alone. */
+btp_point btp_field_snap(const btp_field *field, btp_point point)
+{
+    enum { QUARTERS = 5, ALONG = 2 };
+    btp_point normal = btp_field_normal(field, point);
+    float darkness[4] = {0};
+
+    for (int quarter = -QUARTERS; quarter <= QUARTERS; quarter++)
+        for (int step = -ALONG; step <= ALONG; step++) {
+            float u = (float)quarter * BTP_RIDGE_PERIOD / 4, v = (float)step * 2;
+            btp_point at = {point.x + u * normal.x - v * normal.y, point.y + u * normal.y + v * normal.x};
+            int weight = (QUARTERS + 1 - ABS(quarter)) * (ALONG + 2 - ABS(step));
+
+            darkness[(quarter + 8) % 4] -= (float)weight * btp_plane_at(field->ridges, at);
+        }
+
+    float shift = BTP_RIDGE_PERIOD * turns(darkness[0] - darkness[2], darkness[1] - darkness[3]);
+
+    return (btp_point){point.x + shift * normal.x, point.y + shift * normal.y};
+}

@@ -44,3 +44,5 @@ bool btp_field_covers(const btp_field *field, btp_point point);
 float btp_field_area(const btp_field *field);
 /* A unit vector at right angles to the ridges. */
 btp_point btp_field_normal(const btp_field *field, btp_point point);
+/* Moves a point straight across to the middle of the nearest ridge. */
+btp_point btp_field_snap(const btp_field *field, btp_point point);

@@ -62,7 +62,7 @@ static bool parse_layers(btp_source *source, btp_network *network)
     for (int i = 0; i < network->count; i++) {
         btp_layer *layer = &network->layers[i];
 
-        *layer = (btp_layer){.inputs = channels, .input_side = side, .last = i == network->count - 1};
+        *layer = (btp_layer){.inputs = channels, .input_side = side, .first = i == 0, .last = i == network->count - 1};
         if (!parse_layer(source, layer))
             return false;
         side = layer->output_side;

@@ -69,6 +69,8 @@ static btp_probe *describe(const btp_model *model, const btp_field *field, float
     while (!place_anchors(field, budget, probe))
         probe->spacing *= 1.02F;
 
+    for (int i = 0; i < probe->count; i++)
+        probe->anchors[i] = btp_field_snap(field, probe->anchors[i]);
     btp_network_describe(model->network, btp_convolve_fastest(), field, probe->anchors,
                          probe->count, seen);
     for (int i = 0; i < probe->count; i++) {

@@ -9,6 +9,7 @@ enum { PLACES = BTP_GRID_SIDE * BTP_GRID_SIDE };
 typedef struct {
     btp_cell cell;
     float sum[BTP_DESCRIPTOR_SIZE];
+    btp_point anchor; /* on the ridge that the first touch to show this cell found nearest */
 } growing_cell;
 
 struct btp_sheet {
@@ -74,10 +75,11 @@ bool btp_sheet_locate(const btp_sheet *sheet, const btp_probe *probe, btp_tie *t
            TUNE(LINK, sheet->model->alignment.link_score);
 }
 
-static void add_sighting(btp_sheet *sheet, int place, const btp_description *seen)
+static void add_sighting(btp_sheet *sheet, int place, btp_point anchor, const btp_description *seen)
 {
     if (!sheet->grid.slot[place]) {
         sheet->cells[sheet->grid.count] = btp_secret_new(1, sizeof(growing_cell));
+        sheet->cells[sheet->grid.count]->anchor = anchor;
         btp_grid_add(&sheet->grid, place);
     }
 
@@ -109,20 +111,24 @@ void btp_sheet_lay(btp_sheet *sheet, const btp_field *field, const btp_tie *ties
 
     for (int i = 0; i < tie_count; i++)
         back[i] = (btp_tie){ties[i].to, ties[i].from, ties[i].trust};
-    for (int place = 0; place < PLACES; place++)
-        points[place] = btp_grid_centre(place);
+    for (int place = 0; place < PLACES; place++) {
+        int slot = sheet->grid.slot[place];
+
+        points[place] = slot ? sheet->cells[slot - 1]->anchor : btp_grid_centre(place);
+    }
     btp_warp(back, tie_count, points, PLACES, points);
     for (int place = 0; place < PLACES; place++)
         if (btp_field_covers(field, points[place])) {
-            points[count] = points[place];
+            points[count] = btp_field_snap(field, points[place]);
             places[count++] = place;
         }
 
     btp_autosecret btp_description *seen = btp_secret_new((size_t)count, sizeof *seen);
 
     btp_network_describe(sheet->model->network, btp_convolve_fastest(), field, points, count, seen);
+    btp_warp(ties, tie_count, points, count, points);
     for (int i = 0; i < count; i++)
-        add_sighting(sheet, places[i], &seen[i]);
+        add_sighting(sheet, places[i], points[i], &seen[i]);
 }
 
 static int cells_reaching(const btp_sheet *sheet, float weight)

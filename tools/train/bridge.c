@@ -12,7 +12,7 @@ enum { USUAL_SCALE = 4, FLOW_BUDGET = 320 };
 void bridge_scale_profile(const btp_front_end *front, const btp_image *image,
                           btp_scale_profile *profile);
 int bridge_patches(const btp_front_end *front, const btp_image *image,
-                   const btp_point *points, int count, uint32_t *patches, btp_point *normals,
+                   btp_point *points, int count, uint32_t *patches, btp_point *normals,
                    bool *covered);
 typedef struct bridge_touch bridge_touch;
 bridge_touch *bridge_touch_new(const uint8_t *model, size_t size, const btp_image *image);
@@ -34,15 +34,20 @@ static btp_point shrunk(btp_point point)
     return (btp_point){point.x / 2 - 0.25F, point.y / 2 - 0.25F};
 }
 
+static btp_point enlarged(btp_point point)
+{
+    return (btp_point){2 * point.x + 0.5F, 2 * point.y + 0.5F};
+}
+
 void bridge_scale_profile(const btp_front_end *front, const btp_image *image,
                           btp_scale_profile *profile)
 {
     *profile = btp_scale_measure(front, image);
 }
 
-/* Points are in the scan's own pixels. With no room given for patches, it cuts none. */
+/* Points are in the scan's own pixels, and are moved onto ridges. With no room given for patches, it cuts none. */
 int bridge_patches(const btp_front_end *front, const btp_image *image,
-                   const btp_point *points, int count, uint32_t *patches, btp_point *normals,
+                   btp_point *points, int count, uint32_t *patches, btp_point *normals,
                    bool *covered)
 {
     g_autoptr(btp_field) field = btp_field_new(front, image, USUAL_SCALE);
@@ -55,7 +60,8 @@ int bridge_patches(const btp_front_end *front, const btp_image *image,
     btp_patch_batch batch;
 
     for (int i = 0; i < count; i++) {
-        anchors[i] = shrunk(points[i]);
+        anchors[i] = btp_field_snap(field, shrunk(points[i]));
+        points[i] = enlarged(anchors[i]);
         normals[i] = btp_field_normal(field, anchors[i]);
         covered[i] = btp_field_covers(field, anchors[i]);
     }
@@ -124,7 +130,7 @@ bool bridge_flow(const bridge_touch *source, const bridge_touch *target, btp_poi
 
         if (!btp_field_covers(target->field, there))
             trust[i] = 0;
-        points[i] = (btp_point){2 * there.x + 0.5F, 2 * there.y + 0.5F};
+        points[i] = enlarged(there);
     }
     return true;
 }

@@ -35,7 +35,8 @@ def network_bytes(network: Network, patches: Tensor) -> bytes:
     data = struct.pack("<B", len(network.layers))
     for index, layer in enumerate(network.layers):
         kernel, bias = layer.folded()
-        values = functional.conv2d(values, kernel, bias, layer.stride).relu()
+        values = functional.conv2d(values, kernel, bias, layer.stride)
+        values = values.relu() if index else values.abs()
         kernel = kernel * units.view(1, -1, 1, 1)
         if index == 0:
             bias = bias - PATCH_CENTRE * kernel.sum((1, 2, 3))
@@ -45,6 +46,5 @@ def network_bytes(network: Network, patches: Tensor) -> bytes:
             peaks = values.amax((0, 2, 3))
             units = (torch.maximum(peaks, peaks.flip(0)) * 0.8).clamp(min=1e-3) / TOP
             gains = 2.0**GAIN_BITS / units
-            bias = bias + units / 2  # the kernel rounds down
         data += layer_bytes(kernel, bias, layer.stride, gains)
     return data

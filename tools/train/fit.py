@@ -10,6 +10,7 @@ from corpus import Finger
 from front_end import Array
 from network import Network
 from sampler import Pairs, Sampler
+from scipy import linalg
 from torch import Tensor
 from torch.nn import functional
 
@@ -49,14 +50,13 @@ def draw_batch(sampler: Sampler, diet: Diet) -> Batch:
     while sum(len(group.first) for group in groups) < DRAWN_PAIRS:
         fingers = diet.sources[rng.choice(len(diet.sources), p=diet.shares)]
         if pairs := sampler.pairs(fingers[rng.integers(len(fingers))]):
-            if rng.random() < 0.15:
-                pairs.first, pairs.second = 127 - pairs.first, 127 - pairs.second
             groups.append(pairs)
     sizes = [len(group.first) for group in groups]
     group = np.tile(np.repeat(np.arange(len(groups)), sizes)[:DRAWN_PAIRS], 2)
     finger = np.array([g.finger for g in groups])[group]
     related = (finger[:, None] == finger) & (group[:, None] != group)
-    np.fill_diagonal(related, val=True)
+    alike = linalg.block_diag(*(g.alike for g in groups))[:DRAWN_PAIRS, :DRAWN_PAIRS]
+    related |= linalg.block_diag(alike, alike)
     patches = [
         with_mirror_images([g.first for g in groups]),
         with_mirror_images([g.second for g in groups]),
@@ -91,7 +91,7 @@ class Memory:
     @torch.no_grad()
     def likest(self, descriptors: Tensor) -> Tensor:
         """The best of each of the best columns, which is much quicker to find than the very best."""
-        table = either_way(descriptors.bfloat16(), self.descriptors)
+        table = descriptors.bfloat16() @ self.descriptors.T
         table = table.view(len(descriptors), MEMORY_BATCHES, BATCH_PAIRS)
         columns = table.amax(1).float().topk(RIVALS).indices
         rows = table.gather(2, columns[:, None].expand(-1, MEMORY_BATCHES, -1)).argmax(1)
@@ -114,7 +114,7 @@ def losses(network: Network, batch: Batch, memory: Memory) -> dict[str, Tensor]:
     near = odds(table, second_weights, batch.related)
     found = memory.likest(first)
     remembered = odds(
-        either_way(first[:, None], memory.descriptors[found].float())[:, 0],
+        (first[:, None] * memory.descriptors[found]).sum(2),
         memory.weights[found],
         (memory.fingers[found] == batch.fingers[:, None]) | (memory.weights[found] == 0),
     )

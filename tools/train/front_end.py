@@ -40,6 +40,7 @@ class Image(ctypes.Structure):
 
 @dataclass
 class Cut:
+    anchors: Array
     patches: Array
     normals: Array
     covered: Array
@@ -73,9 +74,10 @@ class FrontEnd:
 
     def cut(self, image: Array, points: Array, *, patches: bool = True) -> Cut:
         """The patches round `points` in an image that has the ridge period of 500 dpi."""
-        points = np.ascontiguousarray(points, np.float32)
+        points = np.array(points, np.float32, order="C")
         count = len(points)
         cut = Cut(
+            points,
             np.empty((count if patches else 0, PATCH_WORDS, PATCH_WORDS, 4), np.uint8),
             np.empty((count, 2), np.float32),
             np.empty(count, np.bool_),

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 # Outputs, kernel side and stride of each unpadded convolution.
-LAYERS = ((16, 3, 1), (32, 4, 2), (48, 3, 1), (64, 3, 1), (64, 3, 1), (144, 4, 1))
+LAYERS = ((64, 6, 2), (48, 3, 1), (64, 3, 1), (64, 3, 1), (144, 4, 1))
 SPARE_OUTPUTS = 8
 PATCH_CENTRE = 64.0
 PATCH_SPREAD = 22.0
@@ -77,7 +77,9 @@ class Network(nn.Module):
     def forward(self, patches: Tensor) -> Description:
         values = network_input(patches)
         with torch.autocast("cpu", torch.bfloat16):
-            for layer in self.layers[:-1]:
+            # Magnitudes of the first filters tell ridge shape whatever the ridges' phase.
+            values = self.layers[0](values).abs()
+            for layer in self.layers[1:-1]:
                 values = layer(values).relu_()
             values = self.layers[-1](values)
         values = values.flatten(1).float()

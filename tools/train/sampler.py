@@ -12,9 +12,13 @@ from front_end import Array, FrontEnd
 # Width and height: small, swipe and part of a full sensor.
 SENSORS = ((128, 128), (128, 128), (144, 224), (208, 208), (208, 208))
 WARP_PITCH = 8
-POINT_SPACING = 27
-# A probe's anchor lies anywhere within the nearest enrolled cell.
-HALF_CELL = 6
+SPACINGS = (11, 16, 27)
+ALIKE_ALONG = 18
+ALIKE_ACROSS = 5
+RESHAPING = 0.6
+# How far along a ridge a probe's anchor usually lies from the nearest enrolled one.
+SLIP = 3.6
+SAME_RIDGE = 3.2
 MARGIN = 5
 
 
@@ -23,6 +27,7 @@ class Pairs:
     first: Array
     second: Array
     finger: int
+    alike: Array  # which anchors lie too close on one ridge to be told apart
 
 
 def rotation(angle: float) -> Array:
@@ -104,9 +109,9 @@ class Sampler:
         drawn = rng.integers(len(rows), size=2)
         pick = drawn[np.hypot(rows[drawn] - rows.mean(), columns[drawn] - columns.mean()).argmin()]
         row, column = rows[pick], columns[pick]
-        shape = (np.eye(2) + rng.normal(0, 0.06, (2, 2))) * 2 ** rng.normal(0, 0.14)
+        shape = (np.eye(2) + rng.normal(0, 0.06 * RESHAPING, (2, 2))) * 2 ** rng.normal(0, 0.12)
         shape = shape.astype(np.float32)
-        bumps = self.bumps((40, 40), 5, rng.uniform(0, 7))
+        bumps = self.bumps((40, 40), 5, rng.uniform(0, 7 * RESHAPING))
         first, second = (
             (knots + look_up(bumps, knots / 8 + 20)) @ shape for knots in (self.touch(), self.touch())
         )
@@ -117,12 +122,24 @@ class Sampler:
 
     def spread_points(self, view: View) -> Array:
         width, height = view.size
-        y, x = np.mgrid[0:height:POINT_SPACING, 0:width:POINT_SPACING]
-        points = np.stack([x, y], -1).reshape(-1, 2) + self.rng.uniform(0, POINT_SPACING, 2)
-        return self.rng.permutation(points[view.holds(points)])
+        spacing = int(self.rng.choice(SPACINGS))
+        y, x = np.mgrid[0:height:spacing, 0:width:spacing]
+        points = np.stack([x, y], -1).reshape(-1, 2) + self.rng.uniform(0, spacing, 2)
+        points = points[view.holds(points)]
+        # A few clusters, so that every anchor has neighbours to be told from.
+        centres = points[self.rng.integers(len(points), size=6)]
+        return points[np.linalg.norm(points[:, None] - centres, axis=2).min(1).argsort()]
 
     def scan(self, view: View, image: Array, severity: float) -> Array:
         return self.conditions.apply(view.render(image), self.latent, severity * self.severity)
+
+    @staticmethod
+    def carry(flow: Flow, first: View, second: View, points: Array) -> tuple[Array, Array]:
+        """Where points of the first view lie in the second, and whether that is known."""
+        on_grid = first.to_scan(points) / FLOW_PITCH
+        there = second.from_scan(look_up(flow.positions, on_grid))
+        known = look_up(np.pad(flow.known, 1).astype(np.float32), on_grid + 1)[:, 0] > 0.7
+        return there, known & second.holds(there)
 
     def pairs(self, finger: Finger, most: int = 20) -> Pairs | None:
         flow = finger.flows[self.rng.integers(len(finger.flows))]
@@ -130,28 +147,31 @@ class Sampler:
             return None
         first, second = self.views(flow)
         here = self.spread_points(first)
-        on_grid = first.to_scan(here) / FLOW_PITCH
-        there = second.from_scan(look_up(flow.positions, on_grid))
-        there += self.rng.uniform(-HALF_CELL, HALF_CELL, there.shape)
-        known = look_up(np.pad(flow.known, 1).astype(np.float32), on_grid + 1)[:, 0] > 0.7
-        usable = np.flatnonzero(known & second.holds(there))[:most]
-        if len(usable) < 3:
+        here = here[self.carry(flow, first, second, here)[1]][:most]
+        if len(here) < 3:
             return None
 
         # Two real impressions already differ, and need less help than two copies of one.
         severity = 1.7 if flow.source == flow.target else 0.8
+        invert = np.uint8(255 if self.rng.random() < 0.15 else 0)
         source, target = finger.images[flow.source], finger.images[flow.target]
-        a = self.front.cut(self.scan(first, source, severity), here[usable])
-        b = self.front.cut(self.scan(second, target, severity), there[usable])
+        a = self.front.cut(self.scan(first, source, severity) ^ invert, here)
+        along = self.rng.normal(0, SLIP, (len(here), 1)) * a.normals[:, ::-1] * (-1, 1)
+        marks = np.concatenate([a.anchors, a.anchors + along, a.anchors + a.normals])
+        there, further, across = np.split(self.carry(flow, first, second, marks)[0], 3)
+        b = self.front.cut(self.scan(second, target, severity) ^ invert, further)
         self.latent = source
 
-        row, column = np.clip(on_grid[usable[0]][::-1], 0, np.array(flow.known.shape) - 1)
-        turn = local_turn(flow, int(row), int(column))
-        carried = a.normals @ (np.linalg.inv(second.jacobian) @ turn @ first.jacobian).T
-        opposed = (carried * b.normals).sum(1) < 0
+        opposed = ((across - there) * b.normals).sum(1) < 0
         b.patches[opposed] = b.patches[opposed, ::-1, ::-1, ::-1]
-        both = a.covered & b.covered
-        return Pairs(a.patches[both], b.patches[both], zlib.crc32(finger.name.encode()))
+        # Where the flow is half a ridge out, the second anchor may have landed on the wrong one.
+        same_ridge = np.hypot(*(b.anchors - further).T) < SAME_RIDGE
+        both = a.covered & b.covered & same_ridge
+        apart = a.anchors[both, None] - a.anchors[both]
+        alike = np.abs((apart * a.normals[both]).sum(2)) < ALIKE_ACROSS
+        alike &= np.linalg.norm(apart, axis=2) < ALIKE_ALONG
+        name = zlib.crc32(finger.name.encode())
+        return Pairs(a.patches[both], b.patches[both], name, alike | alike.T)
 
     def lone_patches(self, image: Array) -> Array:
         view = View(self.touch() * 2 ** self.rng.normal(0, 0.2) + np.array(image.shape) / 2)
