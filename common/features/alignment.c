@@ -161,7 +161,7 @@ static float evidence(const comparison *pair, int anchor, btp_point at)
 float btp_align(const btp_model *model, const btp_probe *probe, const btp_grid *grid,
                 const int8_t *cosines, btp_tie *ties)
 {
-    comparison pair = {probe, grid, cosines, TUNE(SEARCH, 0.35)};
+    comparison pair = {probe, grid, cosines, TUNE(SEARCH, 0.3)};
     btp_autosecret btp_point *placed = btp_secret_new((size_t)probe->count, sizeof *placed);
     btp_autosecret btp_tie *own = btp_secret_new((size_t)probe->count, sizeof *own);
     btp_motion motion;

@@ -28,3 +28,11 @@ test('faults', executable('test_faults', 'test_faults.c', 'faults.c', objects: s
 test('rank-paper', executable('test_rank_paper', 'test_rank_paper.c', dependencies: eval_dep))
 test('protection', executable('test_protection', 'test_protection.c', dependencies: eval_dep),
   timeout: 300)
+
+scans_dep = declare_dependency(
+  link_with: static_library('btp-scans', 'scans.c', dependencies: [protect_dep, synth_dep]),
+  dependencies: [protect_dep, synth_dep])
+foreach name : ['matcher', 'rank_hash', 'stress']
+  test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: scans_dep),
+    timeout: 600)
+endforeach

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 # Outputs, kernel side and stride of each unpadded convolution.
-LAYERS = ((64, 6, 2), (48, 3, 1), (64, 3, 1), (64, 3, 1), (144, 4, 1))
+LAYERS = ((64, 6, 2), (64, 3, 1), (64, 3, 1), (96, 3, 1), (144, 4, 1))
 SPARE_OUTPUTS = 8
 PATCH_CENTRE = 64.0
 PATCH_SPREAD = 22.0
@@ -72,7 +72,7 @@ class Network(nn.Module):
         self.layers = nn.ModuleList(Layer(n, *shape) for n, shape in zip(inputs, LAYERS))
         # Two patches' log likelihood ratio is sharpness * both weights * (cosine - neutral).
         self.log_sharpness = nn.Parameter(torch.tensor(3.4))
-        self.neutral = nn.Parameter(torch.tensor(0.25))
+        self.neutral = nn.Parameter(torch.tensor(0.5))
 
     def forward(self, patches: Tensor) -> Description:
         values = network_input(patches)

@@ -15,7 +15,7 @@ WARP_PITCH = 8
 SPACINGS = (11, 16, 27)
 ALIKE_ALONG = 18
 ALIKE_ACROSS = 5
-RESHAPING = 0.6
+RESHAPING = 0.8
 # How far along a ridge a probe's anchor usually lies from the nearest enrolled one.
 SLIP = 3.6
 SAME_RIDGE = 3.2
