@@ -11,6 +11,7 @@
 #include "base/secret.h"
 
 #define DRAFT_SUFFIX ".new"
+#define SECTOR_SIZE 512
 
 static char *path_of(const btp_directory *directory, const char *name)
 {
@@ -168,7 +169,7 @@ static bool write_durably(int fd, GBytes *contents)
         at += count;
         left -= (size_t)count;
     }
-    return fsync(fd) == 0;
+    return fdatasync(fd) == 0;
 }
 
 /*
@@ -197,6 +198,24 @@ bool btp_directory_write(const btp_directory *directory, const char *name, GByte
     }
     close(fd);
     return written && sync_directory(directory, error);
+}
+
+bool btp_directory_write_sector(const btp_directory *directory, const char *name, GBytes *contents,
+                                GError **error)
+{
+    g_autofree char *path = path_of(directory, name);
+    int fd = btp_directory_open_file(directory, name, O_WRONLY, BTP_READABLE, NULL);
+    struct stat status;
+    bool written;
+
+    g_assert(g_bytes_get_size(contents) <= SECTOR_SIZE);
+    if (fd >= 0 && fstat(fd, &status) == 0 && (size_t)status.st_size == g_bytes_get_size(contents))
+        written = write_durably(fd, contents) || btp_fail_errno(error, "write", path);
+    else
+        written = btp_directory_write(directory, name, contents, error);
+    if (fd >= 0)
+        close(fd);
+    return written;
 }
 
 static bool unlink_if_present(const btp_directory *directory, const char *name, GError **error)

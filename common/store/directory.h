@@ -42,6 +42,13 @@ GBytes *btp_directory_read(const btp_directory *directory, const char *name, btp
 /* Atomic and durable, under the caller's lock. After a failure, the file is the old or the new. */
 bool btp_directory_write(const btp_directory *directory, const char *name, GBytes *contents,
                          GError **error);
+/*
+ * The same for at most one sector, and several times quicker: a sound file of that size is written
+ * in place, which needs no journal commit. Disks write a sector whole or not at all; the contents
+ * must carry a checksum in case one does not.
+ */
+bool btp_directory_write_sector(const btp_directory *directory, const char *name, GBytes *contents,
+                                GError **error);
 /* Durable. Takes any interrupted write of the file with it, and does not mind absence. */
 bool btp_directory_remove(const btp_directory *directory, const char *name, GError **error);
 GStrv btp_directory_list(const btp_directory *directory, GError **error);

@@ -129,8 +129,10 @@ bool btp_tally_save(const btp_store *store, uid_t uid, const btp_tally *tally, G
 {
     g_autoptr(GBytes) file = btp_tally_format(tally);
     btp_uid_name name = btp_name_uid(uid);
+    g_autoptr(btp_directory) tallies = btp_area_open(store, BTP_AREA_TALLIES, BTP_CREATE, error);
 
-    return btp_area_write(store, BTP_AREA_TALLIES, name.text, file, error);
+    /* A login waits for two of these writes between the touch and the verdict. */
+    return tallies && btp_directory_write_sector(tallies, name.text, file, error);
 }
 
 void btp_tally_remove(const btp_store *store, uid_t uid)

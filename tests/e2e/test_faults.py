@@ -19,7 +19,7 @@ def inject(machine):
     if not shutil.which("strace") or machine.spawn([*tracer, "true"]).finish().status != 0:
         pytest.skip("needs strace")
     # Making it would add a flush to the count.
-    (machine.root / "run/btp").mkdir(parents=True)
+    (machine.root / "run/btp").mkdir(parents=True, exist_ok=True)
     # The leak checker needs ptrace for itself.
     env = {"ASAN_OPTIONS": machine.env.get("ASAN_OPTIONS", "") + ":detect_leaks=0"}
 
@@ -36,8 +36,8 @@ def inject(machine):
     [
         ("/^renameat", 1, "signal=KILL", OWNER),
         ("/^renameat", 2, "signal=KILL", OWNER),
-        ("fsync", 3, "error=EIO", OWNER),
-        ("fsync", 4, "signal=KILL", STRANGER),
+        ("fdatasync", 2, "error=EIO", OWNER),
+        ("fsync", 2, "signal=KILL", STRANGER),
     ],
 )
 def test_a_replacement_is_whole_or_not_at_all(owner, inject, call, nth, fault, survivor):
@@ -64,10 +64,12 @@ def test_the_first_change_to_the_disk_is_the_revocation(owner, inject, action):
 def test_a_match_that_cannot_be_recorded_is_no_match(owner, inject):
     assert owner.verify(**inject("/^renameat", 1, "error=EIO")).failure == (16, "io")
     assert Stored(owner).tally.misses == 0
-    assert owner.verify(**inject("/^renameat", 2, "error=ENOSPC")).failure == (16, "io")
-    assert Stored(owner).tally.misses == 1
-    assert not owner.verify(**inject("/^renameat", 2, "signal=KILL")).named("match")
+    assert owner.verify(STRANGER).status == 1
+    assert owner.verify(**inject("fdatasync", 1, "error=EIO")).failure == (16, "io")
     assert Stored(owner).tally.misses == 2
+    assert not owner.verify(**inject("fdatasync", 1, "signal=KILL")).named("match")
+    assert Stored(owner).tally.misses == 3
+    assert owner.verify(**inject("fdatasync", 2, "error=ENOSPC")).failure == (16, "io")
 
 
 def test_a_full_disk_denies_and_loses_nothing_and_allows_revoking(accounts, machine):
@@ -88,5 +90,8 @@ def test_a_full_disk_denies_and_loses_nothing_and_allows_revoking(accounts, mach
     assert shell('rm "$0/var/filler"') == 0
     assert machine.login(probe(OWNER)).result == "PAM_SUCCESS"
     assert shell(fill) != 0
+    # Now that the tally exists it needs no more room, and goes on counting.
+    assert machine.verify(STRANGER).status == 1
+    assert machine.run_enroll("--list").events[0]["misses"] == 1
     assert machine.run_enroll("--revoke", "alice").status == 0
     assert machine.verify().failure == (4, "not-enrolled")

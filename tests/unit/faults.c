@@ -86,6 +86,7 @@ WRAP(int, unlinkat, (int at, const char *name, int flags), (at, name, flags), fa
 // clang-format on
 
 int __wrap_fsync(int fd);
+int __wrap_fdatasync(int fd);
 
 int __wrap_fsync(G_GNUC_UNUSED int fd)
 {
@@ -93,4 +94,9 @@ int __wrap_fsync(G_GNUC_UNUSED int fd)
         return -1;
     g_strlcat(plan.history, "F", sizeof plan.history);
     return 0;
+}
+
+int __wrap_fdatasync(int fd)
+{
+    return __wrap_fsync(fd);
 }

@@ -20,7 +20,7 @@ endforeach
 
 wrapped = []
 foreach call : ['open64', 'openat64', 'fstat64', 'fcntl64', 'scandirat64', 'read', '__read_chk',
-                'write', 'fsync', 'mkdirat', 'renameat', 'unlinkat']
+                'write', 'fsync', 'fdatasync', 'mkdirat', 'renameat', 'unlinkat']
   wrapped += '-Wl,--wrap=' + call
 endforeach
 test('faults', executable('test_faults', 'test_faults.c', 'faults.c', objects: scratch_objects,

@@ -200,11 +200,35 @@ static void check_login_fault(const scratch *place, fault_kind kind, unsigned st
         g_assert_false(compared);
 }
 
+/* The first attempt creates the tally, where later ones write it in place. */
+static void test_first_login(void)
+{
+    g_autoptr(scratch) sample = prepare("itb");
+
+    offered = BOBS;
+
+    unsigned steps = count_steps(log_in, sample);
+
+    for (unsigned step = 0; step < steps; step++) {
+        for (fault_kind kind = FAULT_KILL; kind <= FAULT_DISK_FULL; kind++) {
+            g_autoptr(scratch) place = prepare("itb");
+            char mark;
+
+            scratch_on_compare = mark_comparison;
+            g_assert_false(run_with_fault(log_in, place, kind, step));
+
+            unsigned misses = scratch_misses(place, &alice);
+
+            g_assert_true(read(comparisons[0], &mark, 1) == 1 ? misses == 1 : misses <= 1);
+        }
+    }
+    scratch_on_compare = NULL;
+}
+
 static void test_login(void)
 {
     g_autoptr(scratch) place = prepare("itb");
 
-    g_assert_no_errno(pipe2(comparisons, O_NONBLOCK));
     for (const char *print = "ib"; *print; print++) {
         scratch_on_compare = NULL;
         g_assert_cmpint(scratch_login(place, &alice, INDEX, NULL), ==, BTP_ATTEMPT_GRANTED);
@@ -222,7 +246,7 @@ static void test_login(void)
 
 static void assert_charge_is_durable(void)
 {
-    g_assert_cmpstr(faults_history(), ==, "WFRF");
+    g_assert_cmpstr(faults_history(), ==, "WF");
 }
 
 /* What makes the same true of a power cut. */
@@ -247,11 +271,13 @@ static void test_order_of_flushes(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
+    g_assert_no_errno(pipe2(comparisons, O_NONBLOCK));
     for (size_t i = 0; i < G_N_ELEMENTS(operations); i++) {
         g_autofree char *path = g_strconcat("/faults/", operations[i].name, NULL);
 
         g_test_add_data_func(path, &operations[i], test_operation);
     }
+    g_test_add_func("/faults/first-login", test_first_login);
     g_test_add_func("/faults/login", test_login);
     g_test_add_func("/faults/order-of-flushes", test_order_of_flushes);
     return g_test_run();
