@@ -1,5 +1,6 @@
 """A local user who floods or stalls the verifier's socket gets in nobody's way."""
 
+import contextlib
 import os
 import random
 import signal
@@ -24,16 +25,17 @@ while True:
 """
 
 
-def hold_open(machine, uids):
-    """Stalled connections. The verifier is stopped meanwhile, so none has had time to expire."""
+@contextlib.contextmanager
+def all_at_once(machine):
+    """Stops the verifier meanwhile, so that no connection has time to expire."""
     machine.verifier.signal(signal.SIGSTOP)
-    callers = [Caller(machine, uid) for uid in uids]
+    yield
     machine.verifier.signal(signal.SIGCONT)
-    return callers
 
 
 def test_stalling_uses_up_only_ones_own_share(enrolled, accounts):
-    callers = hold_open(enrolled, [BOB] * 200)
+    with all_at_once(enrolled):
+        callers = [Caller(enrolled, BOB) for _ in range(200)]
     assert callers[-1].hear() == "busy"
     assert len(children(enrolled.verifier.pid)) <= SHARE + 1
     finger = fingers.probe(OWNER)
@@ -44,10 +46,14 @@ def test_stalling_uses_up_only_ones_own_share(enrolled, accounts):
 
 def test_many_uids_cannot_crowd_out_root_or_the_seat(enrolled, accounts):
     logind.seat(enrolled, ALICE)
-    *_, one_too_many, root, seated = hold_open(enrolled, [*range(10**5, 10**5 + ALL + 1), 0, ALICE])
-    assert one_too_many.hear() == "busy"
-    assert root.ask("bob") == "not_enrolled"
-    assert seated.ask("alice") == "prompt"
+    with all_at_once(enrolled):
+        crowd = [Caller(enrolled, 10**5 + number) for number in range(ALL + 1)]
+        root, seated = Caller(enrolled), Caller(enrolled, ALICE)
+        root.socket.sendall(request("bob"))
+        seated.socket.sendall(request("alice"))
+    assert crowd[-1].hear() == "busy"
+    assert root.hear() == "not_enrolled"
+    assert seated.hear() == "prompt"
 
 
 def test_root_logs_in_through_a_flood_that_does_not_flood_the_log(enrolled, accounts):
@@ -118,12 +124,12 @@ def test_garbage_gets_no_answer_and_does_no_harm(enrolled):
     assert enrolled.login(fingers.probe(OWNER)).result == "PAM_SUCCESS"
 
 
-def test_nothing_is_left_behind(enrolled):
+def test_nothing_is_left_behind(as_root, enrolled):
     def descriptors():
         wait_until(lambda: not children(enrolled.verifier.pid), "every connection to end")
-        return len(os.listdir(f"/proc/{enrolled.verifier.pid}/fd")) if os.geteuid() == 0 else 0
+        return len(os.listdir(f"/proc/{enrolled.verifier.pid}/fd"))
 
-    Caller(enrolled).ask("nobody")
+    Caller(enrolled).ask("no such user")
     before = descriptors()
     caller = Caller(enrolled)
     assert caller.ask(enrolled.user) == "prompt"
