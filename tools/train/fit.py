@@ -22,6 +22,7 @@ JUNK_PATTERNS = 3
 JUNK_PATCHES = 8
 MEMORY_BATCHES = 48
 RIVALS = 8
+SHARPNESS = 40
 PEAK_RATE = 4.5e-3
 
 
@@ -77,14 +78,14 @@ class Memory:
     def __init__(self) -> None:
         size = MEMORY_BATCHES * BATCH_PAIRS
         self.descriptors = torch.zeros(size, 128, dtype=torch.bfloat16)
-        self.weights = torch.zeros(size)
+        self.traits = torch.zeros(size, 2)
         self.fingers = torch.zeros(size, dtype=torch.int64)
         self.batches = 0
 
-    def remember(self, descriptors: Tensor, weights: Tensor, fingers: Tensor) -> None:
+    def remember(self, descriptors: Tensor, traits: Tensor, fingers: Tensor) -> None:
         start = self.batches % MEMORY_BATCHES * BATCH_PAIRS
         rows = slice(start, start + BATCH_PAIRS)
-        self.descriptors[rows], self.weights[rows] = descriptors.detach(), weights.detach()
+        self.descriptors[rows], self.traits[rows] = descriptors.detach(), traits.detach()
         self.fingers[rows] = fingers
         self.batches += 1
 
@@ -98,27 +99,30 @@ class Memory:
         return rows * BATCH_PAIRS + columns
 
 
+def log_odds(cosines: Tensor, first: Tensor, second: Tensor) -> Tensor:
+    """That two patches show the same skin, given the weight and the neutral cosine of each."""
+    neutral = (first[..., 1] + second[..., 1]) / 2
+    return SHARPNESS * first[..., 0] * second[..., 0] * (cosines - neutral)
+
+
 def losses(network: Network, batch: Batch, memory: Memory) -> dict[str, Tensor]:
     seen = network(batch.patches)
     count = BATCH_PAIRS
     first, second = seen.descriptors[: 2 * count].chunk(2)
-    first_weights, second_weights = seen.weights[: 2 * count].chunk(2)
-    sharpness = network.log_sharpness.exp() * first_weights[:, None]
-
-    def odds(cosines: Tensor, weights: Tensor, related: Tensor) -> Tensor:
-        return (sharpness * weights * (cosines - network.neutral)).masked_fill(related, -30).exp()
+    traits = torch.stack([seen.weights, seen.neutrals], 1)
+    first_traits, second_traits = traits[: 2 * count].chunk(2)
 
     cosines = (first * second).sum(1)
-    same = sharpness[:, 0] * second_weights * (cosines - network.neutral)
+    same = log_odds(cosines, first_traits, second_traits)
     table = either_way(first, second)
-    near = odds(table, second_weights, batch.related)
+    near = log_odds(table, first_traits[:, None], second_traits).masked_fill(batch.related, -30).exp()
     found = memory.likest(first)
-    remembered = odds(
-        (first[:, None] * memory.descriptors[found]).sum(2),
-        memory.weights[found],
-        (memory.fingers[found] == batch.fingers[:, None]) | (memory.weights[found] == 0),
+    remembered = log_odds(
+        (first[:, None] * memory.descriptors[found]).sum(2), first_traits[:, None], memory.traits[found]
     )
-    memory.remember(second, second_weights, batch.fingers)
+    unusable = (memory.fingers[found] == batch.fingers[:, None]) | (memory.fingers[found] == 0)
+    remembered = remembered.masked_fill(unusable, -30).exp()
+    memory.remember(second, second_traits, batch.fingers)
     every = near.sum(1) + remembered.sum(1)
     # Against the batch's strangers as a whole too, since one threshold serves every finger.
     rivals = (near.sum(0), every, every.mean())
@@ -130,7 +134,8 @@ def losses(network: Network, batch: Batch, memory: Memory) -> dict[str, Tensor]:
         # Hashes and bits are spent best on descriptors that use every direction alike.
         "crowding": table.masked_fill(batch.related, 0).square().mean(),
         "cosine": cosines.mean(),
-        "weight": first_weights.mean(),
+        "weight": first_traits[:, 0].mean(),
+        "neutral": first_traits[:, 1].mean(),
     }
 
 

@@ -17,6 +17,7 @@ PATCH_SPREAD = 22.0
 class Description:
     descriptors: Tensor
     weights: Tensor
+    neutrals: Tensor
     skin_logits: Tensor
 
 
@@ -70,9 +71,6 @@ class Network(nn.Module):
         super().__init__()
         inputs = [4] + [outputs for outputs, _, _ in LAYERS]
         self.layers = nn.ModuleList(Layer(n, *shape) for n, shape in zip(inputs, LAYERS))
-        # Two patches' log likelihood ratio is sharpness * both weights * (cosine - neutral).
-        self.log_sharpness = nn.Parameter(torch.tensor(3.4))
-        self.neutral = nn.Parameter(torch.tensor(0.5))
 
     def forward(self, patches: Tensor) -> Description:
         values = network_input(patches)
@@ -83,9 +81,10 @@ class Network(nn.Module):
                 values = layer(values).relu_()
             values = self.layers[-1](values)
         values = values.flatten(1).float()
-        heads = values[:, :2] + values[:, -2:].flip(1)
+        heads = values[:, :3] + values[:, -3:].flip(1)
         return Description(
             functional.normalize(values[:, SPARE_OUTPUTS:-SPARE_OUTPUTS]),
             (functional.softsign(heads[:, 0] / 2 + 1) + 1) / 2,
+            0.5 + functional.softsign(heads[:, 2] / 2) / 4,
             heads[:, 1] * 2,
         )

@@ -97,8 +97,8 @@ class Sampler:
             speed = rng.uniform(-0.08, 0.08) + 0.09 * np.sin(wave + rng.uniform(0, 7))
             knots[..., 1] += (np.cumsum(speed) * WARP_PITCH)[:, None]
             knots[..., 0] += 4 * np.sin(wave + rng.uniform(0, 7))[:, None]
-        knots += self.bumps(knots.shape, 4, rng.uniform(0, 2) * severity) + rng.normal(0, 16, 2)
-        stretch = np.eye(2) + rng.normal(0, 0.025 * severity, (2, 2))
+        knots += self.bumps(knots.shape, 4, rng.uniform(0, 2.4) * severity) + rng.normal(0, 16, 2)
+        stretch = np.eye(2) + rng.normal(0, 0.03 * severity, (2, 2))
         return knots @ (stretch @ rotation(rng.uniform(0, 2 * np.pi))).astype(np.float32)
 
     def views(self, flow: Flow) -> tuple[View, View]:

@@ -16,7 +16,7 @@ from front_end import FrontEnd
 from network import Network
 from sampler import Sampler
 
-SYNTHETIC_FINGERS = 2000
+SYNTHETIC_FINGERS = 1500
 SYNTHETIC_SEED = 1001
 DRAWN_FINGERS = 800
 JUNK_PATTERNS = 2000
@@ -49,7 +49,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("data", type=Path, help="the training data, a folder for each sensor")
     parser.add_argument("model", type=Path, help="holds constants.ini, and gets network.bin")
     parser.add_argument("--build", type=Path, default=Path("build"))
-    parser.add_argument("--steps", type=int, default=22000)
+    parser.add_argument("--steps", type=int, default=18000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--checkpoint", type=Path, help="also save PyTorch's weights here")
     return parser.parse_args()
