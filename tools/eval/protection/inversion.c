@@ -1,77 +1,12 @@
 /* Irreversibility, for an attacker who holds the seed. */
 #include <math.h>
-#include <string.h>
 
 #include "eval/parallel.h"
 #include "eval/protection/study.h"
-#include "protect/rank_template.h"
 
 enum {
-    DESCRIPTORS = 32,
     VICTIMS = 16
 };
-
-static const btp_rank_shape shapes[] = {
-    {BTP_DESCRIPTOR_SIZE, 512, 2, 1},   {BTP_DESCRIPTOR_SIZE, 512, 2, 2},
-    {BTP_DESCRIPTOR_SIZE, 256, 4, 1},   {BTP_DESCRIPTOR_SIZE, 256, 4, 2},
-    {BTP_DESCRIPTOR_SIZE, 256, 4, 3},   {BTP_DESCRIPTOR_SIZE, 128, 16, 2},
-    {BTP_DESCRIPTOR_SIZE, 256, 16, 2},  {BTP_DESCRIPTOR_SIZE, 256, 16, 3},
-    {BTP_DESCRIPTOR_SIZE, 600, 128, 2},
-};
-
-typedef struct {
-    const btp_background *background;
-    const btp_descriptor *secrets;
-    int count;
-    double medians[G_N_ELEMENTS(shapes)][BTP_RECOVER_METHODS];
-} shape_trials;
-
-static void add_cosine(GArray *cosines, const btp_descriptor *a, const btp_descriptor *b)
-{
-    double cosine = fabsf(btp_descriptor_cosine(a, b));
-    g_array_append_val(cosines, cosine);
-}
-
-static void try_shape(int index, void *data)
-{
-    shape_trials *run = data;
-    btp_recovery_method method = (btp_recovery_method)(index % BTP_RECOVER_METHODS);
-    g_autoptr(btp_rank_hash) hash =
-        btp_rank_hash_new(shapes[index / BTP_RECOVER_METHODS], btp_test_seed_for(0, 0).bytes);
-    g_autofree uint32_t *codes = g_new(uint32_t, DESCRIPTORS * btp_rank_code_words(hash));
-    g_autoptr(GArray) cosines = g_array_new(false, false, sizeof(double));
-    btp_descriptor found[DESCRIPTORS];
-
-    btp_rank_hash_descriptors(hash, run->secrets, run->count, codes);
-    btp_recover(hash, run->background, method, codes, run->count, found);
-    for (int i = 0; i < run->count; i++)
-        add_cosine(cosines, &found[i], &run->secrets[i]);
-    run->medians[index / BTP_RECOVER_METHODS][method] = btp_quantile(cosines, 0.5);
-}
-
-void btp_study_hash_shapes(const btp_study *study)
-{
-    int count = MIN(DESCRIPTORS, (int)study->owners->whole->len);
-    g_autoptr(GArray) secrets = btp_cohort_descriptors(study->owners, count);
-    shape_trials run = {.background = study->background,
-                        .count = count,
-                        .secrets = &g_array_index(secrets, btp_descriptor, 0)};
-
-    btp_parallel_for("Inverting codes", G_N_ELEMENTS(shapes) * BTP_RECOVER_METHODS, try_shape,
-                     &run);
-    btp_report_table(
-        study->report, "A descriptor recovered from its code and seed: median cosine",
-        "m, k, p\tBrute force, by the paper's formula\tDescent\tSigns first\tInformed");
-    for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
-        btp_rank_shape shape = shapes[i];
-        bool shipped = memcmp(&shape, &BTP_RANK_SHAPE, sizeof shape) == 0;
-
-        btp_report_row(study->report, "%d, %d, %d%s\t2^%.0f\t%.2f\t%.2f\t%.2f", shape.m, shape.k,
-                       shape.p, shipped ? " (shipped)" : "", shape.m * log2(shape.k),
-                       run.medians[i][BTP_RECOVER_DESCENT], run.medians[i][BTP_RECOVER_SIGNS_FIRST],
-                       run.medians[i][BTP_RECOVER_INFORMED]);
-    }
-}
 
 typedef struct {
     const btp_study *study;
@@ -91,8 +26,10 @@ static void note_cosines(GArray *cosines, const btp_probe *probe, const btp_mosa
         btp_point centre = btp_grid_centre(cell->row * BTP_GRID_SIDE + cell->column);
 
         for (int i = 0; i < probe->count; i++)
-            if (probe->anchors[i].x == centre.x && probe->anchors[i].y == centre.y)
-                add_cosine(cosines, &probe->descriptors[i], &cell->mean);
+            if (probe->anchors[i].x == centre.x && probe->anchors[i].y == centre.y) {
+                double cosine = btp_descriptor_cosine(&probe->descriptors[i], &cell->mean);
+                g_array_append_val(cosines, cosine);
+            }
     }
 }
 
@@ -137,7 +74,7 @@ static void report_theft(const btp_study *study, btp_plot *plot, btp_scheme sche
     btp_report_row(study->report, "%s\t%.2f\t%d of %d\t%d of %d", name,
                    cosines->len > 0 ? btp_quantile(cosines, 0.5) : NAN, run.opens_own, run.stolen,
                    run.opens_reissued, run.stolen);
-    btp_plot_histogram(plot, name, cosines, 0.01);
+    btp_plot_histogram(plot, name, cosines, 0.005);
 }
 
 void btp_study_inversion(const btp_study *study)

@@ -204,7 +204,7 @@ static void report_revocation(const btp_study *study, btp_scheme scheme, const b
     g_autofree char *file = g_strdup_printf("revocation-%s", btp_scheme_name(scheme));
     g_autoptr(btp_plot) plot =
         btp_plot_new(title, (btp_axis){"score", false}, (btp_axis){"% of trials", true});
-    double bin = fmax(1, round(btp_quantile(usual->genuine, 1) / 60));
+    double bin = fmax(1, round(btp_quantile(usual->genuine, 1) / 40));
     btp_plot_histogram(plot, "genuine", usual->genuine, bin);
     btp_plot_histogram(plot, "impostor, same seed", usual->impostor, bin);
     btp_plot_histogram(plot, "pseudo-impostor: same finger, new seed", pseudo->impostor, bin);

@@ -18,7 +18,7 @@ bool btp_protection_report(btp_report *report, char *const *owners, char *const 
 
 /* Unprotected against protected, and old templates under new seeds. */
 void btp_study_accuracy_and_revocation(const btp_study *study);
-/* How well a descriptor comes back from its code, for several m, k and p. */
+/* For several m, k and p: how well a code matches, and how well its descriptor comes back. */
 void btp_study_hash_shapes(const btp_study *study);
 /* What is recovered from whole templates, and what that opens. */
 void btp_study_inversion(const btp_study *study);

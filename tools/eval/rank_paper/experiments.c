@@ -160,7 +160,7 @@ static void report_renewal(btp_report *report, const btp_vectors *vectors, btp_r
     g_autoptr(btp_plot) plot =
         btp_plot_new("The paper's codes under one seed and under new ones",
                      (btp_axis){"share of equal symbols", false}, (btp_axis){"% of trials", true});
-    double bin = 4.0 / shape.m;
+    double bin = 6.0 / shape.m;
     btp_plot_histogram(plot, "genuine", lost->genuine, bin);
     btp_plot_histogram(plot, "impostor, same seed", lost->impostor, bin);
     btp_plot_histogram(plot, "pseudo-impostor: same vector, new seed", pseudo, bin);

@@ -4,24 +4,33 @@
 #define BINS 10
 #define DEALS 20
 
+/* Each bin holds a like share of the mated scores, and the first starts at the highest of them. */
+static int full_bins(btp_det_point point)
+{
+    return (int)((1 - point.frr) * BINS + 1e-9);
+}
+
 double btp_linkability(const btp_scores *scores)
 {
     g_autoptr(GArray) curve = btp_scores_det(scores);
-    btp_det_point from = g_array_index(curve, btp_det_point, 0);
     const btp_det_point all = {.far = 1, .frr = 0};
     double total = 0;
 
-    /* Each bin holds a like share of the two kinds together, whatever the scores' scale. */
-    for (guint i = 1; i <= curve->len; i++) {
-        btp_det_point to = i < curve->len ? g_array_index(curve, btp_det_point, i) : all;
-        double mated = from.frr - to.frr;
-        double others = to.far - from.far;
+    g_array_append_val(curve, all);
 
-        if (mated + others < 2.0 / BINS - 1e-9 && i < curve->len)
+    const btp_det_point *point = &g_array_index(curve, btp_det_point, 0);
+    btp_det_point from = point[0];
+    for (guint i = 1; i < curve->len; i++) {
+        if (point[i - 1].frr == 1 && point[i].frr < 1)
+            from = point[i - 1];
+        if (full_bins(point[i]) == full_bins(from))
             continue;
+
+        double mated = from.frr - point[i].frr;
+        double others = point[i].far - from.far;
         if (mated > others)
             total += mated * (mated - others) / (mated + others);
-        from = to;
+        from = point[i];
     }
     return total;
 }
