@@ -2,7 +2,10 @@
 
 #include <string.h>
 
-enum { MAX_TEXT_SIZE = 16 << 10, MAX_RADIUS = 16 };
+enum {
+    MAX_TEXT_SIZE = 16 << 10,
+    MAX_RADIUS = 16
+};
 
 typedef struct {
     GKeyFile *file;
@@ -58,7 +61,10 @@ static bool read_constants(GKeyFile *file, btp_model *model)
     model->key = (btp_key_constants){
         .population_spread = number(&from, "population-spread", 1, INT8_MAX),
         .touch_spread = number(&from, "touch-spread", 1, INT8_MAX),
-        .least_weight = number(&from, "least-weight", 0, 1),
+        .least_price = number(&from, "least-price", 1, 100),
+        .most_price = number(&from, "most-price", 1, 100),
+        .miss_price = number(&from, "miss-price", 0, 100),
+        .stray_price = number(&from, "stray-price", 0, 100),
         .threshold = (int)number(&from, "threshold", 1, UINT8_MAX),
     };
     return !from.failed;

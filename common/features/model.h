@@ -26,8 +26,12 @@ typedef struct {
 typedef struct {
     float population_spread; /* of a descriptor's values, whose mean is zero */
     float touch_spread;      /* of the same values from one touch of a finger to the next */
-    float least_weight;      /* of an anchor that may open a lock, or a cell that may have one */
-    int threshold;           /* the spots whose shares make the key */
+    /* How many locks must open to earn a share, and how that rises with each miss and stray. */
+    float least_price;
+    float most_price;
+    float miss_price;
+    float stray_price;
+    int threshold; /* the spots whose shares make the key */
 } btp_key_constants;
 
 typedef struct btp_model {

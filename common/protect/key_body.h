@@ -7,10 +7,8 @@
 #include "protect/key_template.h"
 
 /* The BCH code, whose k is 71. */
-#ifndef BTP_KEY_N
 #define BTP_KEY_N 255
 #define BTP_KEY_T 29
-#endif
 #define BTP_KEY_HINTS 16
 #define BTP_KEY_SALT_SIZE 32
 #define BTP_KEY_ALLOCATION_LIMBS ((BTP_KEY_FEATURES + BTP_KEY_N + 63) / 64)

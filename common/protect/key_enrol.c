@@ -4,16 +4,16 @@
 
 #include "base/secret.h"
 #include "features/grid.h"
-#include "features/tune.h"
 #include "protect/key_body.h"
 
 /* A spot is a square of cells, whose patches of skin overlap too much to count apart. */
-#define SPOT_SIDE ((int)TUNE(KSPOT, 2))
+#define SPOT_SIDE 2
+/* Five touches say little about a variance: the population's counts as this many more. */
+#define PRIOR_WEIGHT 20
 #define GRID_CELLS (BTP_GRID_SIDE * BTP_GRID_SIDE)
 
 typedef struct {
     const btp_cell *cell;
-    float merit;
     int rank; /* within its spot, from 0 for the best */
 } candidate;
 
@@ -45,26 +45,23 @@ static int best_first(const void *left, const void *right)
 
     if (a->rank != b->rank)
         return a->rank - b->rank;
-    if (a->merit != b->merit)
-        return a->merit > b->merit ? -1 : 1;
+    if (a->cell->weight != b->cell->weight)
+        return a->cell->weight > b->cell->weight ? -1 : 1;
     return a->cell < b->cell ? -1 : a->cell > b->cell;
 }
 
 /* Puts every spot's best cell first, then every spot's second best, and so on. */
-static int rank_cells(const btp_mosaic *mosaic, candidate *candidates)
+static void rank_cells(const btp_mosaic *mosaic, candidate *candidates)
 {
     uint8_t taken[GRID_CELLS] = {0};
-    int count = 0;
+    const int count = mosaic->count;
 
-    for (const btp_cell *cell = mosaic->cells; cell < mosaic->cells + mosaic->count; cell++)
-        if (sqrtf(cell->weight / (float)cell->sighting_count) >=
-            TUNE(KCW, mosaic->model->key.least_weight))
-            candidates[count++] = (candidate){cell, cell->weight, 0};
+    for (int i = 0; i < count; i++)
+        candidates[i] = (candidate){.cell = &mosaic->cells[i]};
     qsort(candidates, (size_t)count, sizeof *candidates, best_first);
     for (int i = 0; i < count; i++)
         candidates[i].rank = taken[spot_of(candidates[i].cell)]++;
     qsort(candidates, (size_t)count, sizeof *candidates, best_first);
-    return count;
 }
 
 /* Returns how many spots got a share. */
@@ -81,7 +78,7 @@ static void estimate_features(workspace *work, const btp_key_projection *project
                               const btp_model *model, const btp_cell *cell)
 {
     const btp_droba_prior prior = {model->key.touch_spread / model->key.population_spread,
-                                   TUNE(KPRIOR, 20)};
+                                   PRIOR_WEIGHT};
 
     /* The cell's own mean trusts its clearest sightings most, so it replaces their plain mean. */
     work->descriptors[0] = cell->mean;
@@ -90,7 +87,7 @@ static void estimate_features(workspace *work, const btp_key_projection *project
     for (int f = 0; f < BTP_KEY_FEATURES; f++) {
         const float *values = work->projected.value[f];
         work->features[f] = btp_droba_estimate(values + 1, cell->sighting_count, prior);
-        work->features[f].mean = work->means[f] = values[0] * TUNE(KSHRINK, 1);
+        work->features[f].mean = work->means[f] = values[0];
     }
     btp_droba_quantise(work->means, BTP_KEY_FEATURES, work->intervals);
 }
@@ -138,10 +135,10 @@ bool btp_key_template_write(btp_sink *sink, const uint8_t seed[BTP_SEED_SIZE],
 {
     btp_autosecret workspace *work = btp_secret_new(1, sizeof *work);
     btp_autosecret btp_key_projection *projection = btp_key_projection_new(seed, mosaic->model);
-    const int count = rank_cells(mosaic, work->candidates);
-    const int spots = number_spots(work, count);
     uint8_t salt[BTP_KEY_SALT_SIZE];
 
+    rank_cells(mosaic, work->candidates);
+    const int spots = number_spots(work, mosaic->count);
     if (spots < mosaic->model->key.threshold)
         return false;
     randombytes_buf(salt, sizeof salt);
@@ -151,7 +148,7 @@ bool btp_key_template_write(btp_sink *sink, const uint8_t seed[BTP_SEED_SIZE],
     template->threshold = mosaic->model->key.threshold;
     btp_key_hash(template, work->key, template->key_hash);
     btp_share_split(work->key, template->threshold, spots, work->shares);
-    for (int i = 0; i < count && template->count < MIN(TUNE(KMAX, 9999), BTP_KEY_MAX_CELLS); i++) {
+    for (int i = 0; i < mosaic->count && template->count < BTP_KEY_MAX_CELLS; i++) {
         const btp_cell *cell = work->candidates[i].cell;
         if (work->spot_numbers[spot_of(cell)]) {
             estimate_features(work, projection, mosaic->model, cell);

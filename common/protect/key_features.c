@@ -6,7 +6,6 @@
 
 #include "base/secret.h"
 #include "base/vector.h"
-#include "features/tune.h"
 #include "protect/droba.h"
 #include "protect/key_template.h"
 
@@ -17,7 +16,7 @@ btp_key_projection *btp_key_projection_new(const uint8_t seed[BTP_SEED_SIZE],
                                            const btp_model *model)
 {
     btp_key_projection *projection = btp_secret_new(1, sizeof *projection);
-    const float gain = 1 / (TUNE(KSPREAD, model->key.population_spread) * sqrtf(SIZE));
+    const float gain = 1 / (model->key.population_spread * sqrtf(SIZE));
     btp_stream stream;
 
     btp_stream_init(&stream, seed, "keysigns");
@@ -66,25 +65,22 @@ void btp_key_project(const btp_key_projection *projection, const btp_descriptor 
 btp_key_probe *btp_key_probe_new(const uint8_t seed[BTP_SEED_SIZE], const btp_model *model,
                                  const btp_probe *probe)
 {
-    const size_t most = 2 * (size_t)probe->count;
     btp_autosecret btp_key_projection *projection = btp_key_projection_new(seed, model);
-    btp_autosecret btp_descriptor *ways = btp_secret_new(most, sizeof *ways);
+    btp_autosecret btp_descriptor *ways = btp_secret_new(BTP_KEY_BATCH, sizeof *ways);
     btp_autosecret btp_key_batch *features = btp_secret_new(1, sizeof *features);
     btp_key_probe *made = btp_secret_new(1, sizeof *made);
 
-    made->anchors = btp_secret_new(most, sizeof *made->anchors);
-    for (int i = 0; i < probe->count; i++) {
-        if (probe->weights[i] < TUNE(KAW, model->key.least_weight))
-            continue;
-        made->anchors[made->count] = made->anchors[made->count + 1] = probe->anchors[i];
-        ways[made->count++] = probe->descriptors[i];
-        ways[made->count++] = btp_descriptor_turn(&probe->descriptors[i]);
-    }
-    made->stride = (made->count + BTP_KEY_BATCH - 1) / BTP_KEY_BATCH * BTP_KEY_BATCH;
+    *made = (btp_key_probe){.model = model, .touch = probe, .lanes = 2 * probe->count};
+    made->stride = (made->lanes + BTP_KEY_BATCH - 1) / BTP_KEY_BATCH * BTP_KEY_BATCH;
     made->intervals = btp_secret_new(BTP_KEY_FEATURES, (size_t)made->stride);
-    for (int first = 0; first < made->count; first += BTP_KEY_BATCH) {
-        btp_key_project(projection, ways + first, MIN(made->count - first, BTP_KEY_BATCH),
-                        features);
+    for (int first = 0; first < made->lanes; first += BTP_KEY_BATCH) {
+        const int lanes = MIN(made->lanes - first, BTP_KEY_BATCH);
+
+        for (int lane = 0; lane < lanes; lane += 2) {
+            ways[lane] = probe->descriptors[(first + lane) / 2];
+            ways[lane + 1] = btp_descriptor_turn(&ways[lane]);
+        }
+        btp_key_project(projection, ways, lanes, features);
         for (int f = 0; f < BTP_KEY_FEATURES; f++)
             btp_droba_quantise(features->value[f], BTP_KEY_BATCH,
                                &made->intervals[f * made->stride + first]);
@@ -94,9 +90,7 @@ btp_key_probe *btp_key_probe_new(const uint8_t seed[BTP_SEED_SIZE], const btp_mo
 
 void btp_key_probe_free(btp_key_probe *probe)
 {
-    if (!probe)
-        return;
-    btp_secret_free(probe->anchors);
-    btp_secret_free(probe->intervals);
+    if (probe)
+        btp_secret_free(probe->intervals);
     btp_secret_free(probe);
 }

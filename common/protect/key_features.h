@@ -7,9 +7,7 @@
 #include "features/probe.h"
 #include "protect/stream.h"
 
-#ifndef BTP_KEY_FEATURES
-#define BTP_KEY_FEATURES 1024
-#endif
+#define BTP_KEY_FEATURES 768
 /* Descriptors are projected this many side by side. */
 #define BTP_KEY_BATCH 64
 
@@ -29,10 +27,11 @@ btp_key_projection *btp_key_projection_new(const uint8_t seed[BTP_SEED_SIZE],
 void btp_key_project(const btp_key_projection *projection, const btp_descriptor *descriptors,
                      int count, btp_key_batch *features);
 
-/* A touch's reliable anchors, each both ways round, quantised. */
+/* A touch, quantised. Anchor a is in lane 2a, and the other way round in lane 2a + 1. */
 typedef struct btp_key_probe {
-    int count;
-    int stride; /* the count, rounded up to whole batches */
-    btp_point *anchors;
-    uint8_t *intervals; /* of feature f at anchor a: [f * stride + a] */
+    const btp_model *model;
+    const btp_probe *touch;
+    int lanes;
+    int stride;         /* the lanes, rounded up to whole batches */
+    uint8_t *intervals; /* of feature f in a lane: [f * stride + lane] */
 } btp_key_probe;

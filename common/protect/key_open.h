@@ -1,11 +1,11 @@
 /* The steps of btp_key_compare that someone holding a template and its seed could take alone. */
 #pragma once
 
-#include "features/warp.h"
 #include "protect/key_body.h"
 
 typedef struct {
-    btp_tie tie; /* from the anchor that opened the lock, to its cell */
+    int place;  /* of the lock */
+    int anchor; /* that opened it */
     btp_share share;
 } btp_key_opening;
 

@@ -12,7 +12,7 @@
 /* Leaves room for the template's header. */
 #define BTP_KEY_BODY_SIZE (BTP_TEMPLATE_MAX_SIZE - 64)
 /* The most anchors that a probe may have. */
-#define BTP_KEY_PROBE_BUDGET 768
+#define BTP_KEY_PROBE_BUDGET 640
 
 typedef struct btp_key_template btp_key_template;
 typedef struct btp_key_probe btp_key_probe;
@@ -25,12 +25,12 @@ btp_key_template *btp_key_template_parse(btp_source *source, const uint8_t seed[
 void btp_key_template_free(btp_key_template *template);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(btp_key_template, btp_key_template_free)
 
-/* Serves every template of this seed and model. */
+/* Serves every template of this seed and model. `probe` must outlive it. */
 btp_key_probe *btp_key_probe_new(const uint8_t seed[BTP_SEED_SIZE], const btp_model *model,
                                  const btp_probe *probe);
 void btp_key_probe_free(btp_key_probe *probe);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(btp_key_probe, btp_key_probe_free)
 
-/* True when `key` has come back. `score` counts the opened spots that agree on one motion. */
+/* True when `key` has come back. `score` is the number of shares that the touch has earned. */
 bool btp_key_compare(const btp_key_template *template, const btp_key_probe *probe, float *score,
                      uint8_t key[BTP_KEY_SIZE]) G_GNUC_WARN_UNUSED_RESULT;

@@ -52,6 +52,14 @@ void btp_scan_free(btp_scan *scan)
     g_free(scan);
 }
 
+/* Anchors closer than the enrolled cells would cost time and find nothing new. */
+static int budget_for(const btp_scheme_ops *ops, const btp_image *image)
+{
+    const int64_t pixels = (int64_t)image->width * image->height;
+
+    return (int)MIN(ops->probe_budget, MAX(128, pixels / 128));
+}
+
 static const reading *reading_for(const btp_matcher *matcher, const finger *wanted, btp_scan *scan)
 {
     const btp_template_header *header = &wanted->header;
@@ -67,7 +75,7 @@ static const reading *reading_for(const btp_matcher *matcher, const finger *want
     memcpy(new->seed, matcher->seed, BTP_SEED_SIZE);
     new->header = *header;
     new->touch = btp_probe_read(header->model, header->reader.scale, &scan->image,
-                                wanted->ops->probe_budget, &new->probe);
+                                budget_for(wanted->ops, &scan->image), &new->probe);
     if (new->touch == BTP_TOUCH_GOOD)
         new->prepared = wanted->ops->prepare(matcher->seed, header->model, new->probe);
     new->next = scan->readings;

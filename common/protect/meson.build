@@ -2,6 +2,7 @@ protect_sources = files(
   'bch.c',
   'droba.c',
   'key_body.c',
+  'key_compare.c',
   'key_enrol.c',
   'key_features.c',
   'key_lock.c',

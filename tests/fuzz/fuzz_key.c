@@ -10,18 +10,21 @@ enum {
 };
 
 static const uint8_t seed[BTP_SEED_SIZE] = "a seed";
-static const btp_model model = {
-    .key = {.population_spread = 32, .touch_spread = 18, .threshold = 3}};
+static const btp_model model = {.key = {.population_spread = 32,
+                                        .touch_spread = 18,
+                                        .least_price = 1,
+                                        .most_price = 1,
+                                        .threshold = 3}};
 static uint8_t body[BTP_KEY_BODY_SIZE];
 static btp_key_probe *touch;
 
 void btp_fuzz_setup(void)
 {
     static btp_mosaic mosaic = {.model = &model, .count = CELLS};
-    btp_point anchors[CELLS];
-    btp_descriptor descriptors[CELLS];
-    float weights[CELLS];
-    const btp_probe probe = {
+    static btp_point anchors[CELLS];
+    static btp_descriptor descriptors[CELLS];
+    static float weights[CELLS];
+    static const btp_probe probe = {
         .count = CELLS, .anchors = anchors, .descriptors = descriptors, .weights = weights};
     btp_sink sink = {.at = body, .left = sizeof body};
 

@@ -5,6 +5,7 @@
 
 #include "base/secret.h"
 #include "eval/key_recovery.h"
+#include "features/warp.h"
 #include "protect/key_open.h"
 
 enum {
@@ -14,9 +15,13 @@ enum {
 };
 
 static const uint8_t seed[BTP_SEED_SIZE] = "a seed";
-static const btp_model model = {
-    .key = {
-        .population_spread = 32, .touch_spread = 18, .least_weight = 0.4F, .threshold = THRESHOLD}};
+static const btp_model model = {.key = {.population_spread = 32,
+                                        .touch_spread = 18,
+                                        .least_price = 1,
+                                        .most_price = 8,
+                                        .miss_price = 0.2F,
+                                        .stray_price = 0.1F,
+                                        .threshold = THRESHOLD}};
 
 typedef struct {
     GRand *rand;
@@ -82,8 +87,10 @@ static bool enrol(fixture *f)
 static void set_up(fixture *f, G_GNUC_UNUSED const void *data)
 {
     f->rand = g_rand_new_with_seed(1);
-    f->probe =
-        (btp_probe){.anchors = f->anchors, .descriptors = f->descriptors, .weights = f->weights};
+    f->probe = (btp_probe){.anchors = f->anchors,
+                           .descriptors = f->descriptors,
+                           .weights = f->weights,
+                           .spacing = BTP_GRID_PITCH};
     make_finger(f, SIDE);
     g_assert_true(enrol(f));
 }
@@ -158,11 +165,6 @@ static void test_strangers_get_nothing(fixture *f, G_GNUC_UNUSED const void *dat
     touch_all(f, 0.2F);
     g_assert_false(compare(f));
     g_assert_cmpfloat(f->score, ==, 0);
-
-    touch_all(f, 1);
-    for (int i = 0; i < CELLS; i++)
-        f->weights[i] = 0.1F;
-    g_assert_false(compare(f));
 }
 
 static void test_another_seed_opens_nothing(fixture *f, G_GNUC_UNUSED const void *data)
@@ -203,7 +205,23 @@ static void test_scattered_matches_do_not_add_up(fixture *f, G_GNUC_UNUSED const
                                        (float)g_rand_double_range(f->rand, 0, 300)};
     }
     g_assert_false(compare(f));
-    g_assert_true(f->score >= 1 && f->score < THRESHOLD);
+    g_assert_true(f->score > 0 && f->score < 3);
+}
+
+/* A stranger may share a patch of skin with the owner, but not what lies round it. */
+static void test_shut_locks_count_against(fixture *f, G_GNUC_UNUSED const void *data)
+{
+    for (int i = 0; i < 2 * SIDE; i++)
+        touch_cell(f, i % SIDE, i / SIDE, 1);
+    g_assert_true(compare(f));
+    for (int i = 2 * SIDE; i < CELLS; i++)
+        touch_cell(f, i % SIDE, i / SIDE, 0);
+    g_assert_false(compare(f));
+
+    /* A smudge is no evidence. */
+    for (int i = 2 * SIDE; i < CELLS; i++)
+        f->weights[i] = 0.1F;
+    g_assert_true(compare(f));
 }
 
 static void test_smallest_and_largest_fingers(fixture *f, G_GNUC_UNUSED const void *data)
@@ -301,6 +319,7 @@ int main(int argc, char **argv)
     ADD("another-seed", test_another_seed_opens_nothing);
     ADD("spots", test_a_spot_counts_once);
     ADD("scattered", test_scattered_matches_do_not_add_up);
+    ADD("shut-locks", test_shut_locks_count_against);
     ADD("sizes", test_smallest_and_largest_fingers);
     ADD("malformed", test_malformed_bodies);
     ADD("damage", test_damage_never_gives_a_wrong_key);

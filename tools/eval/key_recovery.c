@@ -78,15 +78,8 @@ bool btp_key_try_recovered(const btp_key_template *template, const uint8_t seed[
                            uint8_t key[BTP_KEY_SIZE])
 {
     const size_t count = (size_t) template->count;
-    g_autofree btp_point *anchors = g_new0(btp_point, count);
-    g_autofree float *weights = g_new(float, count);
     g_autofree btp_key_opening *openings = g_new(btp_key_opening, count);
-
-    for (size_t i = 0; i < count; i++)
-        weights[i] = 1;
-
-    const btp_probe guesses = {
-        .count = template->count, .anchors = anchors, .descriptors = found, .weights = weights};
+    const btp_probe guesses = {.count = template->count, .descriptors = found};
     g_autoptr(btp_key_probe) probe = btp_key_probe_new(seed, model, &guesses);
 
     *opened = 0;

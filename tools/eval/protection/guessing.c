@@ -69,7 +69,7 @@ static void try_touch(siege *run, const btp_subject *other, int impression)
         return;
     run->touch = btp_key_probe_new(btp_test_seed_for(0, 0).bytes, own->model, probe);
     run->touches++;
-    run->anchors += run->touch->count;
+    run->anchors += run->touch->lanes;
     btp_parallel_for(NULL, run->count, try_locks, run);
     btp_key_probe_free(run->touch);
 }

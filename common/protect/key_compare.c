@@ -1,0 +1,164 @@
+/*
+ * Which opened locks count. Strangers open a lock here and there, and sometimes a patch of them,
+ * so shares are pooled only if they lie as on one finger and the locks round them opened too.
+ */
+#include <math.h>
+
+#include "base/secret.h"
+#include "features/warp.h"
+#include "protect/key_open.h"
+
+/* Motions are guessed from every pair among this many openings. */
+#define MOTION_SAMPLES 20
+/* How far, in pixels, an opening may lie from its lock: while aligning, and in the end. */
+#define LOOSE_SLACK 7.0F
+#define TIGHT_SLACK 5.0F
+#define STRETCH_ROUNDS 3
+/* Little, so that a stretch needs several openings to agree on it. */
+#define OPENING_TRUST 0.02F
+
+typedef struct {
+    const btp_key_template *template;
+    const btp_key_probe *probe;
+    int count;
+    btp_key_opening openings[BTP_KEY_MAX_CELLS];
+    btp_tie ties[BTP_KEY_MAX_CELLS]; /* from each opening's anchor to its cell */
+    btp_point *placed;               /* each anchor, on the grid */
+    bool shut[BTP_GRID_SIDE * BTP_GRID_SIDE];
+} attempt;
+
+static void open_locks(attempt *work)
+{
+    for (int i = 0; i < work->template->count; i++) {
+        const btp_key_cell *cell = &work->template->cells[i];
+        btp_key_opening *opening = &work->openings[work->count];
+
+        work->shut[cell->place] = true;
+        if (btp_key_open_cell(work->template, cell, work->probe, opening))
+            work->ties[work->count++] = (btp_tie){work->probe->touch->anchors[opening->anchor],
+                                                  btp_grid_centre(cell->place), 1};
+    }
+}
+
+static bool is_near(btp_point a, btp_point b, float slack)
+{
+    return btp_distance_squared(a, b) <= slack * slack;
+}
+
+/* The rigid motion that most openings follow. */
+static btp_motion find_motion(const btp_tie *ties, int count)
+{
+    const int samples = MIN(count, MOTION_SAMPLES);
+    btp_motion best = {0};
+    int most = 0;
+
+    for (int b = 0; b < samples; b++)
+        for (int a = 0; a <= b; a++) {
+            const btp_tie pair[] = {ties[a * count / samples], ties[b * count / samples]};
+            const btp_motion motion = btp_motion_fit(pair, 2);
+            int following = 0;
+
+            for (const btp_tie *tie = ties; tie < ties + count; tie++)
+                following += is_near(btp_motion_apply(&motion, tie->from), tie->to, LOOSE_SLACK);
+            if (following > most) {
+                most = following;
+                best = motion;
+            }
+        }
+    return best;
+}
+
+static bool is_in_place(const attempt *work, int opening, float slack)
+{
+    return is_near(work->placed[work->openings[opening].anchor], work->ties[opening].to, slack);
+}
+
+/* Lays the touch on the grid rigidly, then lets it stretch toward the openings that are near. */
+static void place_anchors(attempt *work)
+{
+    const btp_probe *touch = work->probe->touch;
+    const btp_motion motion = find_motion(work->ties, work->count);
+    btp_autosecret btp_tie *near = btp_secret_new((size_t)work->count, sizeof *near);
+
+    for (int i = 0; i < touch->count; i++)
+        work->placed[i] = btp_motion_apply(&motion, touch->anchors[i]);
+    for (int round = 0; round < STRETCH_ROUNDS; round++) {
+        int count = 0;
+
+        for (int i = 0; i < work->count; i++)
+            if (is_in_place(work, i, LOOSE_SLACK))
+                near[count++] = (btp_tie){work->ties[i].from, work->ties[i].to, OPENING_TRUST};
+        btp_warp(near, count, touch->anchors, touch->count, work->placed);
+    }
+}
+
+/* Returns how many spots are left. */
+static int drop_strays(attempt *work)
+{
+    bool counted[BTP_MAX_SHARES + 1] = {false};
+    int kept = 0, spots = 0;
+
+    for (int i = 0; i < work->count; i++) {
+        if (!is_in_place(work, i, TIGHT_SLACK))
+            continue;
+        const btp_key_opening *opening = &work->openings[i];
+        spots += !counted[opening->share.number];
+        counted[opening->share.number] = true;
+        work->shut[opening->place] = false;
+        work->openings[kept++] = *opening;
+    }
+    work->count = kept;
+    return spots;
+}
+
+static bool is_shut_at(const attempt *work, btp_point at)
+{
+    const long column = lrintf(at.x / BTP_GRID_PITCH), row = lrintf(at.y / BTP_GRID_PITCH);
+
+    return column >= 0 && column < BTP_GRID_SIDE && row >= 0 && row < BTP_GRID_SIDE &&
+           work->shut[row * BTP_GRID_SIDE + column];
+}
+
+/* The anchors that lie on a lock and opened none. A smudged one counts for next to nothing. */
+static float count_misses(const attempt *work)
+{
+    const btp_probe *touch = work->probe->touch;
+    /* Anchors that lie closer than the cells would count one shut lock several times. */
+    const float crowding = MIN(touch->spacing / BTP_GRID_PITCH, 1);
+    btp_autosecret bool *served = btp_secret_new((size_t)touch->count, sizeof *served);
+    float misses = 0;
+
+    for (int i = 0; i < work->count; i++)
+        served[work->openings[i].anchor] = true;
+    for (int i = 0; i < touch->count; i++)
+        if (!served[i] && is_shut_at(work, work->placed[i]))
+            misses += touch->weights[i] * touch->weights[i] * touch->weights[i];
+    return misses * crowding * crowding;
+}
+
+/* A share is earned by several locks opening in place, and by more when there is cause to doubt. */
+static float earn_shares(attempt *work)
+{
+    const btp_key_constants *rule = &work->probe->model->key;
+    const int opened = work->count, spots = drop_strays(work);
+    const float price = rule->least_price + rule->miss_price * count_misses(work) +
+                        rule->stray_price * (float)(opened - work->count);
+
+    return fminf((float)work->count / fminf(price, rule->most_price), (float)spots);
+}
+
+bool btp_key_compare(const btp_key_template *template, const btp_key_probe *probe, float *score,
+                     uint8_t key[BTP_KEY_SIZE])
+{
+    btp_autosecret attempt *work = btp_secret_new(1, sizeof *work);
+    btp_autosecret btp_point *placed = btp_secret_new((size_t)probe->touch->count, sizeof *placed);
+
+    work->template = template;
+    work->probe = probe;
+    work->placed = placed;
+    open_locks(work);
+    place_anchors(work);
+    *score = earn_shares(work);
+    return btp_key_release(template, work->openings,
+                           *score >= (float)template->threshold ? work->count : 0, key);
+}
