@@ -1,4 +1,6 @@
-pam_host = executable('btp-pam-host', 'pam_host.c', dependencies: pam)
+# ASan wraps pam_unix's crypt_r, and finds the real one only if libcrypt is loaded at the start.
+pam_host = executable('btp-pam-host', 'pam_host.c', dependencies: pam,
+  link_args: ['-Wl,--no-as-needed', '-lcrypt', '-Wl,--as-needed'])
 
 # These go into sudo and its like, where a sanitizer's runtime cannot follow.
 unsanitized = ['b_sanitize=none', 'b_coverage=false']
