@@ -44,7 +44,7 @@ typedef struct {
     uint8_t mask;
 } btp_droba_bit;
 
-/* The bit of `feature` that comes after `last` in a list. Past the third, its mask is zero. */
+/* The bit of `feature` that comes after `last` in a list. */
 static inline btp_droba_bit btp_droba_next_bit(btp_droba_bit last, int feature)
 {
     const int mask = feature == last.feature ? last.mask >> 1 : 1 << (BTP_DROBA_MAX_BITS - 1);

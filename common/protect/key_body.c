@@ -48,20 +48,33 @@ void btp_key_mask_share(btp_share *share, const uint8_t secret[BTP_LOCK_SECRET_S
         share->value[i] ^= secret[i];
 }
 
-bool btp_key_cell_bits(const btp_key_template *template, const btp_key_cell *cell,
+void btp_key_cell_bits(const btp_key_template *template, const btp_key_cell *cell,
                        btp_droba_bit list[BTP_KEY_N])
 {
     btp_droba_bit bit = {.feature = UINT16_MAX};
     int count = 0;
 
-    for (int limb = 0; limb < BTP_KEY_ALLOCATION_LIMBS; limb++)
-        for (uint64_t ones = cell->allocation[limb]; ones; ones &= ones - 1) {
+    for (int limb = 0; limb < BTP_BITS_LIMBS; limb++)
+        for (uint64_t ones = cell->allocation.limb[limb]; ones; ones &= ones - 1) {
             bit = btp_droba_next_bit(bit, 64 * limb + __builtin_ctzll(ones) - count);
-            if (count == BTP_KEY_N || bit.feature >= BTP_KEY_FEATURES || !bit.mask)
-                return false;
             list[template->order[count++]] = bit;
         }
-    return count == BTP_KEY_N;
+}
+
+/* It gives out n bits, at most three to a feature, and none past the last feature. */
+static bool is_allocation(const btp_bits *allocation)
+{
+    const uint64_t *limbs = allocation->limb;
+    uint64_t faults =
+        limbs[BTP_BITS_LIMBS - 1] >> (BTP_KEY_FEATURES + BTP_KEY_N - 1 - 64 * (BTP_BITS_LIMBS - 1));
+
+    for (int i = 0; i < BTP_BITS_LIMBS; i++) {
+        uint64_t runs = limbs[i];
+        for (int shift = 1; shift <= BTP_DROBA_MAX_BITS; shift++)
+            runs &= limbs[i] << shift | (i ? limbs[i - 1] >> (64 - shift) : 0);
+        faults |= runs;
+    }
+    return !faults && btp_bits_distance(allocation, &(btp_bits){0}) == BTP_KEY_N;
 }
 
 static void put_cell(btp_sink *sink, const btp_key_cell *cell)
@@ -69,8 +82,8 @@ static void put_cell(btp_sink *sink, const btp_key_cell *cell)
     btp_put_u16(sink, cell->place);
     for (int i = 0; i < BTP_KEY_HINTS; i++)
         btp_put_u16(sink, cell->hints[i]);
-    for (int i = 0; i < BTP_KEY_ALLOCATION_LIMBS; i++)
-        btp_put_u64(sink, cell->allocation[i]);
+    for (int i = 0; i < BTP_BITS_LIMBS; i++)
+        btp_put_u64(sink, cell->allocation.limb[i]);
     for (int i = 0; i < BTP_KEY_HELPER_LIMBS; i++)
         btp_put_u64(sink, cell->lock.helper.limb[i]);
     btp_put(sink, cell->lock.check, sizeof cell->lock.check);
@@ -78,27 +91,23 @@ static void put_cell(btp_sink *sink, const btp_key_cell *cell)
     btp_put(sink, cell->share.value, sizeof cell->share.value);
 }
 
-static bool take_cell(btp_source *source, const btp_key_template *template, btp_key_cell *cell)
+static bool take_cell(btp_source *source, btp_key_cell *cell)
 {
-    btp_droba_bit list[BTP_KEY_N];
-
     cell->place = btp_take_u16(source);
     bool valid = cell->place < BTP_GRID_SIDE * BTP_GRID_SIDE;
     for (int i = 0; i < BTP_KEY_HINTS; i++) {
         cell->hints[i] = btp_take_u16(source);
         valid &= cell->hints[i] < 2 * BTP_KEY_FEATURES;
     }
-    for (int i = 0; i < BTP_KEY_ALLOCATION_LIMBS; i++)
-        cell->allocation[i] = btp_take_u64(source);
+    for (int i = 0; i < BTP_BITS_LIMBS; i++)
+        cell->allocation.limb[i] = btp_take_u64(source);
     for (int i = 0; i < BTP_KEY_HELPER_LIMBS; i++)
         cell->lock.helper.limb[i] = btp_take_u64(source);
     btp_take_copy(source, cell->lock.check, sizeof cell->lock.check);
     cell->share.number = btp_take_u8(source);
     btp_take_copy(source, cell->share.value, sizeof cell->share.value);
 
-    valid &= cell->share.number > 0 && btp_key_cell_bits(template, cell, list);
-    sodium_memzero(list, sizeof list);
-    return valid;
+    return valid && cell->share.number > 0 && is_allocation(&cell->allocation);
 }
 
 static size_t padding_size(const btp_key_template *template)
@@ -132,7 +141,7 @@ btp_key_template *btp_key_template_parse(btp_source *source, const uint8_t seed[
         template->count > BTP_KEY_MAX_CELLS)
         return NULL;
     for (int i = 0; i < template->count; i++)
-        if (!take_cell(source, template, &template->cells[i]))
+        if (!take_cell(source, &template->cells[i]))
             return NULL;
     return btp_take(source, padding_size(template)) ? g_steal_pointer(&template) : NULL;
 }

@@ -11,13 +11,12 @@
 #define BTP_KEY_T 29
 #define BTP_KEY_HINTS 16
 #define BTP_KEY_SALT_SIZE 32
-#define BTP_KEY_ALLOCATION_LIMBS ((BTP_KEY_FEATURES + BTP_KEY_N + 63) / 64)
 #define BTP_KEY_HELPER_LIMBS ((BTP_KEY_N + 63) / 64)
 
 #define BTP_KEY_HEAD_SIZE (BTP_KEY_SALT_SIZE + BTP_KEY_SIZE + 3)
 #define BTP_KEY_CELL_SIZE                                                                          \
-    (3 + 2 * BTP_KEY_HINTS + 8 * (BTP_KEY_ALLOCATION_LIMBS + BTP_KEY_HELPER_LIMBS) +               \
-     BTP_LOCK_CHECK_SIZE + BTP_SHARE_SIZE)
+    (3 + 2 * BTP_KEY_HINTS + 8 * (BTP_BITS_LIMBS + BTP_KEY_HELPER_LIMBS) + BTP_LOCK_CHECK_SIZE +   \
+     BTP_SHARE_SIZE)
 #define BTP_KEY_MAX_CELLS ((BTP_KEY_BODY_SIZE - BTP_KEY_HEAD_SIZE) / BTP_KEY_CELL_SIZE)
 
 /* One cell's lock, and the share under it. */
@@ -26,7 +25,7 @@ typedef struct {
     /* The prefilter: twice a feature's number, plus one if the feature is far below zero. */
     uint16_t hints[BTP_KEY_HINTS];
     /* For each feature, a one for each bit that it was given and then a zero. */
-    uint64_t allocation[BTP_KEY_ALLOCATION_LIMBS];
+    btp_bits allocation;
     btp_lock lock;
     btp_share share; /* its value exclusive-or the lock's secret */
 } btp_key_cell;
@@ -50,8 +49,8 @@ void btp_key_template_put(btp_sink *sink, const btp_key_template *template);
 void btp_key_hash(const btp_key_template *template, const uint8_t key[BTP_KEY_SIZE],
                   uint8_t hash[BTP_KEY_SIZE]);
 
-/* The bits of a cell's string, in the template's order. False for a malformed allocation. */
-bool btp_key_cell_bits(const btp_key_template *template, const btp_key_cell *cell,
+/* The bits of a cell's string, in the template's order. */
+void btp_key_cell_bits(const btp_key_template *template, const btp_key_cell *cell,
                        btp_droba_bit list[BTP_KEY_N]);
 /* Hides a share, or uncovers a hidden one. */
 void btp_key_mask_share(btp_share *share, const uint8_t secret[BTP_LOCK_SECRET_SIZE]);

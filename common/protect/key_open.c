@@ -16,43 +16,42 @@ typedef struct {
     int lane;
 } contender;
 
-/* Scores one batch of anchors on the hints, and returns its best score. */
-BTP_VECTORISED static int score_batch(const uint16_t *hints, const uint8_t *intervals,
-                                      size_t stride, uint8_t *restrict points)
-{
-    uint8_t best = 0;
+/* A batch of anchors, a byte each. No sum reaches 256, so whole words can be added. */
+typedef uint64_t byte_batch __attribute__((vector_size(BTP_KEY_BATCH)));
+#define IN_EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (uint64_t)(value))
 
-    memset(points, 0, BTP_KEY_BATCH);
-    for (int hint = 0; hint < BTP_KEY_HINTS; hint++) {
-        const uint8_t *row = intervals + hints[hint] / 2 * stride;
-        const uint8_t mirror = hints[hint] % 2 * 7;
-        for (int lane = 0; lane < BTP_KEY_BATCH; lane++)
-            points[lane] += row[lane] ^ mirror;
-    }
-    for (int lane = 0; lane < BTP_KEY_BATCH; lane++)
-        best = MAX(best, points[lane]);
-    return best;
+/* Keeps the best few in order. */
+static int contend(contender best[TRIES + 1], int count, contender new)
+{
+    int at = count;
+
+    for (; at > 0 && best[at - 1].points < new.points; at--)
+        best[at] = best[at - 1];
+    best[at] = new;
+    return MIN(count + 1, TRIES);
 }
 
 /* The anchors that are worth decoding, best first. */
-static int prefilter(const btp_key_cell *cell, const btp_key_probe *probe,
-                     contender best[TRIES + 1])
+BTP_VECTORISED static int prefilter(const btp_key_cell *cell, const btp_key_probe *probe,
+                                    contender best[TRIES + 1])
 {
-    uint8_t points[BTP_KEY_BATCH];
     int count = 0;
 
     for (int first = 0; first < probe->lanes; first += BTP_KEY_BATCH) {
-        if (score_batch(cell->hints, probe->intervals + first, (size_t)probe->stride, points) <
-            LEAST_POINTS)
-            continue;
-        for (int lane = 0; lane < MIN(BTP_KEY_BATCH, probe->lanes - first); lane++) {
-            if (points[lane] < LEAST_POINTS)
-                continue;
-            int at = count;
-            for (; at > 0 && best[at - 1].points < points[lane]; at--)
-                best[at] = best[at - 1];
-            best[at] = (contender){points[lane], first + lane};
-            count = MIN(count + 1, TRIES);
+        /* Started here, enough points set a byte's top bit. */
+        byte_batch points = (byte_batch){0} + IN_EACH_BYTE(128 - LEAST_POINTS), row;
+
+        for (const uint16_t *hint = cell->hints; hint < cell->hints + BTP_KEY_HINTS; hint++) {
+            memcpy(&row, &probe->intervals[*hint / 2 * probe->stride + first], sizeof row);
+            points += row ^ IN_EACH_BYTE(*hint % 2 * 7);
+        }
+        for (int word = 0; word < BTP_KEY_BATCH / 8; word++) {
+            const uint64_t bytes = GUINT64_FROM_LE(points[word]);
+            for (uint64_t tops = bytes & IN_EACH_BYTE(128); tops; tops &= tops - 1) {
+                const int byte = __builtin_ctzll(tops) / 8, lane = first + 8 * word + byte;
+                if (lane < probe->lanes)
+                    count = contend(best, count, (contender){(uint8_t)(bytes >> 8 * byte), lane});
+            }
         }
     }
     return count;

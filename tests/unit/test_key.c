@@ -249,6 +249,21 @@ static void assert_malformed(fixture *f, size_t offset, int value, size_t size)
     g_assert_null(parse(body, sizeof f->body, seed));
 }
 
+/* Gives the first cell n bits: a run of them from `first`, and the rest one to a feature. */
+static void assert_allocation(fixture *f, int first, int run, bool valid)
+{
+    btp_bits *allocation = &f->template->cells[0].allocation;
+    g_autofree uint8_t *body = g_malloc(sizeof f->body);
+
+    *allocation = (btp_bits){0};
+    for (int i = 0; i < BTP_KEY_N; i++)
+        btp_bits_flip_if(allocation, i < run ? first + i : 100 + 2 * i, true);
+    btp_key_template_put(&(btp_sink){.at = body, .left = sizeof f->body}, f->template);
+
+    g_autoptr(btp_key_template) parsed = parse(body, sizeof f->body, seed);
+    g_assert_true((parsed != NULL) == valid);
+}
+
 static void test_malformed_bodies(fixture *f, G_GNUC_UNUSED const void *data)
 {
     const size_t cell = BTP_KEY_HEAD_SIZE, allocation = cell + 2 + 2 * BTP_KEY_HINTS;
@@ -260,7 +275,10 @@ static void test_malformed_bodies(fixture *f, G_GNUC_UNUSED const void *data)
     assert_malformed(f, cell - 2, 0xff, 2); /* the count */
     assert_malformed(f, cell, 0xff, 2);     /* the place */
     assert_malformed(f, cell + 2, 0xff, 2); /* a hint */
-    assert_malformed(f, allocation, 0xff, 1);
+    assert_allocation(f, 0, 3, true);
+    assert_allocation(f, 62, 4, false);
+    assert_allocation(f, 1019, 3, true);
+    assert_allocation(f, 1020, 3, false); /* of a feature past the last */
     assert_malformed(f, allocation, 0, 64);
     assert_malformed(f, allocation, 0x77, 64);
     assert_malformed(f, cell + BTP_KEY_CELL_SIZE - BTP_SHARE_SIZE - 1, 0, 1); /* a share's number */
