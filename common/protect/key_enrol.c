@@ -19,7 +19,8 @@ typedef struct {
 
 typedef struct {
     candidate candidates[BTP_MOSAIC_MAX_CELLS];
-    uint8_t spot_numbers[GRID_CELLS]; /* the share of each spot, or zero */
+    bool chosen[BTP_MOSAIC_MAX_CELLS];
+    uint8_t spot_shares[GRID_CELLS];
     btp_share shares[BTP_MAX_SHARES];
     uint8_t key[BTP_KEY_SIZE];
 
@@ -64,13 +65,28 @@ static void rank_cells(const btp_mosaic *mosaic, candidate *candidates)
     qsort(candidates, (size_t)count, sizeof *candidates, best_first);
 }
 
-/* Returns how many spots got a share. */
-static int number_spots(workspace *work, int count)
+/*
+ * Marks the cells that get locks, and returns how many spots they lie on. Locks and shares then
+ * follow the grid, since any other order would say which skin is clearest.
+ */
+static int choose_cells(workspace *work, const btp_mosaic *mosaic)
 {
-    int spots = 0;
+    bool has_share[GRID_CELLS] = {false};
+    int spots = 0, locks = 0;
 
-    for (; spots < MIN(count, BTP_MAX_SHARES) && work->candidates[spots].rank == 0; spots++)
-        work->spot_numbers[spot_of(work->candidates[spots].cell)] = (uint8_t)(spots + 1);
+    rank_cells(mosaic, work->candidates);
+    for (int i = 0; i < mosaic->count && locks < BTP_KEY_MAX_CELLS; i++) {
+        const btp_cell *cell = work->candidates[i].cell;
+
+        if (!has_share[spot_of(cell)] && spots == BTP_MAX_SHARES)
+            continue;
+        has_share[spot_of(cell)] = work->chosen[cell - mosaic->cells] = true;
+        spots += work->candidates[i].rank == 0;
+        locks++;
+    }
+    for (int spot = 0, number = 0; spot < GRID_CELLS; spot++)
+        if (has_share[spot])
+            work->spot_shares[spot] = (uint8_t)number++;
     return spots;
 }
 
@@ -124,7 +140,7 @@ static void add_lock(workspace *work, btp_key_template *template, const btp_cell
     btp_key_cell_bits(template, cell, work->list);
     btp_droba_read_bits(work->list, BTP_KEY_N, work->intervals, 1, &work->string);
     btp_lock_close(template->code, &work->string, &cell->lock, work->secret);
-    cell->share = work->shares[work->spot_numbers[spot_of(from)] - 1];
+    cell->share = work->shares[work->spot_shares[spot_of(from)]];
     btp_key_mask_share(&cell->share, work->secret);
 }
 
@@ -133,10 +149,9 @@ bool btp_key_template_write(btp_sink *sink, const uint8_t seed[BTP_SEED_SIZE],
 {
     btp_autosecret workspace *work = btp_secret_new(1, sizeof *work);
     btp_autosecret btp_key_projection *projection = btp_key_projection_new(seed, mosaic->model);
+    const int spots = choose_cells(work, mosaic);
     uint8_t salt[BTP_KEY_SALT_SIZE];
 
-    rank_cells(mosaic, work->candidates);
-    const int spots = number_spots(work, mosaic->count);
     if (spots < mosaic->model->key.threshold)
         return false;
     randombytes_buf(salt, sizeof salt);
@@ -146,13 +161,11 @@ bool btp_key_template_write(btp_sink *sink, const uint8_t seed[BTP_SEED_SIZE],
     template->threshold = mosaic->model->key.threshold;
     btp_key_hash(template, work->key, template->key_hash);
     btp_share_split(work->key, template->threshold, spots, work->shares);
-    for (int i = 0; i < mosaic->count && template->count < BTP_KEY_MAX_CELLS; i++) {
-        const btp_cell *cell = work->candidates[i].cell;
-        if (work->spot_numbers[spot_of(cell)]) {
-            estimate_features(work, projection, mosaic->model, cell);
-            add_lock(work, template, cell);
+    for (int i = 0; i < mosaic->count; i++)
+        if (work->chosen[i]) {
+            estimate_features(work, projection, mosaic->model, &mosaic->cells[i]);
+            add_lock(work, template, &mosaic->cells[i]);
         }
-    }
     btp_key_template_put(sink, template);
     return !sink->overrun;
 }

@@ -60,7 +60,7 @@ BTP_VECTORISED static int prefilter(const btp_key_cell *cell, const btp_key_prob
 bool btp_key_open_cell(const btp_key_template *template, const btp_key_cell *cell,
                        const btp_key_probe *probe, btp_key_opening *opening)
 {
-    contender best[TRIES + 1];
+    contender best[TRIES + 1] = {{0}};
     const int count = prefilter(cell, probe, best);
     struct {
         btp_droba_bit list[BTP_KEY_N];
