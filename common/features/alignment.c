@@ -7,7 +7,9 @@
 #include "base/vector.h"
 #include "tune.h"
 
-enum { MAX_SEEDS = 32 };
+enum {
+    MAX_SEEDS = 32
+};
 #define SEEDS ((int)TUNE(SEEDS, 16))
 #define ROUNDS ((int)TUNE(ROUNDS, 4))
 
@@ -25,7 +27,8 @@ static inline float excess(const comparison *pair, int anchor, int column, int r
 
     if (cell < 0)
         return absent;
-    return (float)pair->cosines[anchor * pair->grid->count + cell] * (1.0F / INT8_MAX) - pair->neutral;
+    return (float)pair->cosines[anchor * pair->grid->count + cell] * (1.0F / INT8_MAX) -
+           pair->neutral;
 }
 
 /* The grid line at or before a position. The bias makes the cast round down. */
@@ -57,7 +60,8 @@ static int find_seeds(const comparison *pair, btp_tie seeds[MAX_SEEDS + 1])
         const int8_t *row = pair->cosines + (ptrdiff_t)anchor * pair->grid->count;
         int cell = best_cell(row, pair->grid->count), at = count;
         btp_tie seed = {pair->probe->anchors[anchor], btp_grid_centre(pair->grid->place[cell]),
-                        pair->probe->weights[anchor] * ((float)row[cell] / INT8_MAX - pair->neutral)};
+                        pair->probe->weights[anchor] *
+                            ((float)row[cell] / INT8_MAX - pair->neutral)};
 
         if (seed.trust <= 0)
             continue;
@@ -134,8 +138,8 @@ static btp_tie tie_nearby(const comparison *pair, int anchor, btp_point expected
 }
 
 /*
- * Likeness counts for, and unlikeness against. Only a cell on the same ridge can match, and that may
- * be any of the four round the anchor. Off the enrolled skin, an anchor says nothing.
+ * Likeness counts for, and unlikeness against. Only a cell on the same ridge can match, and that
+ * may be any of the four round the anchor. Off the enrolled skin, an anchor says nothing.
  */
 static float evidence(const comparison *pair, int anchor, btp_point at)
 {
@@ -164,7 +168,7 @@ float btp_align(const btp_model *model, const btp_probe *probe, const btp_grid *
     comparison pair = {probe, grid, cosines, TUNE(SEARCH, 0.3)};
     btp_autosecret btp_point *placed = btp_secret_new((size_t)probe->count, sizeof *placed);
     btp_autosecret btp_tie *own = btp_secret_new((size_t)probe->count, sizeof *own);
-    btp_motion motion;
+    btp_motion motion = {0};
     float score = 0;
 
     if (grid->count == 0 || !best_motion(&pair, &motion))

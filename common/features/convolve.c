@@ -11,7 +11,7 @@
 #define KERNEL convolve_vnni
 #define TARGET __attribute__((target("avx512f,avx512vnni")))
 #define WIDTH 16
-#define DOT4(sums, bytes, weights) \
+#define DOT4(sums, bytes, weights)                                                                 \
     _mm512_dpbusd_epi32((__m512i)(sums), (__m512i)(bytes), _mm512_set1_epi32(weights))
 #include "features/convolve_kernel.h"
 
@@ -19,8 +19,11 @@
 #define KERNEL convolve_avx2
 #define TARGET __attribute__((target("avx2")))
 #define WIDTH 8
-#define DOT4(sums, bytes, weights) \
-    _mm256_add_epi32((__m256i)(sums), _mm256_madd_epi16(_mm256_maddubs_epi16((__m256i)(bytes), _mm256_set1_epi32(weights)), _mm256_set1_epi16(1)))
+#define DOT4(sums, bytes, weights)                                                                 \
+    _mm256_add_epi32(                                                                              \
+        (__m256i)(sums),                                                                           \
+        _mm256_madd_epi16(_mm256_maddubs_epi16((__m256i)(bytes), _mm256_set1_epi32(weights)),      \
+                          _mm256_set1_epi16(1)))
 #include "features/convolve_kernel.h"
 
 #elif defined(__aarch64__)
@@ -30,7 +33,7 @@
 #define KERNEL convolve_dotprod
 #define TARGET __attribute__((target("arch=armv8.2-a+dotprod")))
 #define WIDTH 4
-#define DOT4(sums, bytes, weights) \
+#define DOT4(sums, bytes, weights)                                                                 \
     vdotq_s32((int32x4_t)(sums), (int8x16_t)(bytes), (int8x16_t)vdupq_n_s32(weights))
 #include "features/convolve_kernel.h"
 #endif
@@ -38,9 +41,10 @@
 #define KERNEL convolve_portable
 #define TARGET
 #define WIDTH 4
-#define PRODUCT(bytes, weights, shift) (((bytes) >> (shift) & 0xff) * (int8_t)((weights) >> (shift)))
-#define DOT4(sums, bytes, weights) \
-    ((sums) + PRODUCT(bytes, weights, 0) + PRODUCT(bytes, weights, 8) + PRODUCT(bytes, weights, 16) + PRODUCT(bytes, weights, 24))
+#define PRODUCT(bytes, weights, shift) (((bytes) >> (shift)&0xff) * (int8_t)((weights) >> (shift)))
+#define DOT4(sums, bytes, weights)                                                                 \
+    ((sums) + PRODUCT(bytes, weights, 0) + PRODUCT(bytes, weights, 8) +                            \
+     PRODUCT(bytes, weights, 16) + PRODUCT(bytes, weights, 24))
 #include "features/convolve_kernel.h"
 
 btp_convolve *btp_convolve_kernel(int rank)

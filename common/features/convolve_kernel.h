@@ -23,18 +23,20 @@ TARGET static void KERNEL(const btp_layer *layer, const uint32_t *input, uint32_
             vector sums[BTP_TILE];
 
 #pragma GCC unroll 8
-            for (int i = 0; i < BTP_TILE; i++) sums[i] = (vector){0} + channel[i].bias;
+            for (int i = 0; i < BTP_TILE; i++)
+                sums[i] = (vector){0} + channel[i].bias;
             for (ptrdiff_t y = 0; y < layer->kernel_side; y++)
                 for (ptrdiff_t x = 0; x < run; x++, weights += BTP_TILE) {
                     vector bytes = corner[y * row + x * parts];
 
 #pragma GCC unroll 8
-                    for (int i = 0; i < BTP_TILE; i++) sums[i] =
-                        (vector)DOT4(sums[i], bytes, weights[i]);
+                    for (int i = 0; i < BTP_TILE; i++)
+                        sums[i] = (vector)DOT4(sums[i], bytes, weights[i]);
                 }
             if (layer->last) {
 #pragma GCC unroll 8
-                for (int i = 0; i < BTP_TILE; i++) out[(first + i) * parts] = sums[i];
+                for (int i = 0; i < BTP_TILE; i++)
+                    out[(first + i) * parts] = sums[i];
                 continue;
             }
 
@@ -47,10 +49,12 @@ TARGET static void KERNEL(const btp_layer *layer, const uint32_t *input, uint32_
                 vector excess = positive - channel[i].ceiling;
                 vector clamped = channel[i].ceiling + (excess & (excess >> 31));
 
-                packed[i / 4] |= (clamped * channel[i].gain + (1 << (BTP_GAIN_BITS - 1))) >> BTP_GAIN_BITS << (i % 4 * 8);
+                packed[i / 4] |= (clamped * channel[i].gain + (1 << (BTP_GAIN_BITS - 1))) >>
+                                 BTP_GAIN_BITS << (i % 4 * 8);
             }
 #pragma GCC unroll 8
-            for (int i = 0; i < BTP_TILE / 4; i++) out[(first / 4 + i) * parts] = packed[i];
+            for (int i = 0; i < BTP_TILE / 4; i++)
+                out[(first / 4 + i) * parts] = packed[i];
         }
     }
 }

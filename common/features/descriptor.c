@@ -5,7 +5,9 @@
 
 #include "base/vector.h"
 
-enum { NORM_SQUARED = BTP_DESCRIPTOR_NORM * BTP_DESCRIPTOR_NORM };
+enum {
+    NORM_SQUARED = BTP_DESCRIPTOR_NORM * BTP_DESCRIPTOR_NORM
+};
 
 BTP_VECTORISED btp_descriptor btp_descriptor_from(const float value[BTP_DESCRIPTOR_SIZE])
 {
@@ -62,6 +64,7 @@ BTP_VECTORISED void btp_descriptor_compare(const btp_descriptor *one, const btp_
             straight += ways[0][i] * (int16_t)many[other].value[i];
             turned += ways[1][i] * (int16_t)many[other].value[i];
         }
-        cosines[other] = (int8_t)CLAMP(MAX(straight, turned) * INT8_MAX / NORM_SQUARED, 0, INT8_MAX);
+        cosines[other] =
+            (int8_t)CLAMP(MAX(straight, turned) * INT8_MAX / NORM_SQUARED, 0, INT8_MAX);
     }
 }

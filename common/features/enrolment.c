@@ -8,13 +8,22 @@
 #include "features/scale.h"
 #include "features/sheet.h"
 
-enum { LINK_BUDGET = 160, FEWEST_TOUCHES = 5, MOST_TOUCHES = 10 };
+enum {
+    SCREEN_BUDGET = 48,
+    LINK_BUDGET = 160,
+    FEWEST_TOUCHES = 5,
+    MOST_TOUCHES = 10
+};
 
 /* A user's fingers differ in ridge period by no more than the network allows for. */
-enum { SHARED_SCALE_STEPS = 2 };
+enum {
+    SHARED_SCALE_STEPS = 2
+};
 
 /* In blocks. Less new dirt than this is not worth reading the earlier touches again. */
-enum { NOTABLE_DIRT = 12 };
+enum {
+    NOTABLE_DIRT = 12
+};
 
 /* The ridge area, in pixels, that the wanted touches should add up to. */
 static const float WANTED_AREA = 40000;
@@ -198,17 +207,31 @@ static int agreed_scale(const btp_enrolment *enrolment)
     return sum.strength[enrolment->scale] > 0.93F * sum.strength[best] ? enrolment->scale : best;
 }
 
+/* A touch that is poor at its own best scale must have no say in the scale of the others. */
+static btp_touch screen(const btp_model *model, const btp_image *image,
+                        const btp_scale_profile *profile)
+{
+    g_autoptr(btp_probe) probe = NULL;
+
+    return btp_probe_read(model, btp_scale_best(profile), image, SCREEN_BUDGET, &probe);
+}
+
 btp_touch btp_enrolment_add(btp_enrolment *enrolment, const btp_image *image)
 {
     if (enrolment->count == BTP_ENROLMENT_MAX_TOUCHES)
         return BTP_TOUCH_NO_OVERLAP;
 
+    btp_scale_profile profile = btp_scale_measure(&enrolment->model->front_end, image);
+    btp_touch quality = screen(enrolment->model, image, &profile);
+
+    if (quality != BTP_TOUCH_GOOD)
+        return quality;
+
     size_t size = (size_t)image->width * (size_t)image->height;
     touch *new = btp_secret_new(1, sizeof *new + size);
-    btp_touch quality = BTP_TOUCH_NO_RIDGES;
 
     new->image = (btp_image){image->width, image->height, memcpy(new->pixels, image->pixels, size)};
-    new->profile = btp_scale_measure(&enrolment->model->front_end, image);
+    new->profile = profile;
     enrolment->touches[enrolment->count++] = new;
 
     /* A new scale or new dirt outdates all that was made of the earlier touches. */
@@ -232,7 +255,8 @@ btp_touch btp_enrolment_add(btp_enrolment *enrolment, const btp_image *image)
 btp_enrolment_progress btp_enrolment_status(const btp_enrolment *enrolment)
 {
     const btp_sheet *sheet = largest_sheet(enrolment);
-    btp_enrolment_progress progress = {.kept = touches_on(enrolment, sheet), .wanted = FEWEST_TOUCHES};
+    btp_enrolment_progress progress = {.kept = touches_on(enrolment, sheet),
+                                       .wanted = FEWEST_TOUCHES};
     float area = 0;
 
     for (int i = 0; sheet && i < enrolment->count; i++)
@@ -253,7 +277,8 @@ btp_mosaic *btp_enrolment_merge(const btp_enrolment *enrolment)
         return NULL;
     for (int i = 0; i < enrolment->count; i++)
         if (enrolment->touches[i]->sheet == sheet)
-            contrast += enrolment->touches[i]->field->contrast / (float)touches_on(enrolment, sheet);
+            contrast +=
+                enrolment->touches[i]->field->contrast / (float)touches_on(enrolment, sheet);
     return btp_sheet_mosaic(
         sheet, (btp_reader_traits){(uint8_t)enrolment->scale, btp_contrast_step(contrast)});
 }

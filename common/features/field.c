@@ -6,7 +6,10 @@
 #include "base/vector.h"
 
 /* In blocks: from under four ridges across to several times a fingertip's area. */
-enum { MIN_SIDE = 4, MAX_BLOCKS = 1 << 14 };
+enum {
+    MIN_SIDE = 4,
+    MAX_BLOCKS = 1 << 14
+};
 
 /* In grey levels squared. It keeps rounding noise in a blank scan from being amplified. */
 static const float NOISE_ENERGY = 0.25F;
@@ -174,7 +177,8 @@ btp_field *btp_field_new(const btp_front_end *front, const btp_image *image, int
     int columns = (int)((float)image->width / factor / BTP_BLOCK + 0.5F);
     int rows = (int)((float)image->height / factor / BTP_BLOCK + 0.5F);
 
-    if (scale >= BTP_SCALE_STEPS || columns < MIN_SIDE || rows < MIN_SIDE || columns > MAX_BLOCKS / rows)
+    if (scale >= BTP_SCALE_STEPS || columns < MIN_SIDE || rows < MIN_SIDE ||
+        columns > MAX_BLOCKS / rows)
         return NULL;
 
     btp_field *field = btp_secret_new(1, sizeof *field);
@@ -249,14 +253,18 @@ static float turns(float x, float y)
 /* Samples a quarter period apart give the ridges' phase by sums alone. */
 btp_point btp_field_snap(const btp_field *field, btp_point point)
 {
-    enum { QUARTERS = 5, ALONG = 2 };
+    enum {
+        QUARTERS = 5,
+        ALONG = 2
+    };
     btp_point normal = btp_field_normal(field, point);
     float darkness[4] = {0};
 
     for (int quarter = -QUARTERS; quarter <= QUARTERS; quarter++)
         for (int step = -ALONG; step <= ALONG; step++) {
             float u = (float)quarter * BTP_RIDGE_PERIOD / 4, v = (float)step * 2;
-            btp_point at = {point.x + u * normal.x - v * normal.y, point.y + u * normal.y + v * normal.x};
+            btp_point at = {point.x + u * normal.x - v * normal.y,
+                            point.y + u * normal.y + v * normal.x};
             int weight = (QUARTERS + 1 - ABS(quarter)) * (ALONG + 2 - ABS(step));
 
             darkness[(quarter + 8) % 4] -= (float)weight * btp_plane_at(field->ridges, at);

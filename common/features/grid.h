@@ -1,4 +1,5 @@
-/* The fixed grid that an enrolled finger is described on. Which cells are used says only its outline. */
+/* The fixed grid that an enrolled finger is described on. Which cells are used says only its
+ * outline. */
 #pragma once
 
 #include <stdbool.h>
@@ -35,5 +36,6 @@ static inline btp_point btp_grid_centre(int place)
 {
     int row = place / BTP_GRID_SIDE;
 
-    return (btp_point){(float)(place % BTP_GRID_SIDE * BTP_GRID_PITCH), (float)(row * BTP_GRID_PITCH)};
+    return (btp_point){(float)(place % BTP_GRID_SIDE * BTP_GRID_PITCH),
+                       (float)(row * BTP_GRID_PITCH)};
 }

@@ -6,10 +6,21 @@
 #include "base/secret.h"
 
 /* These bounds also keep every sum within 32 bits. */
-enum { MAX_LAYERS = 12, MAX_CHANNELS = 256, MAX_KERNEL_SIDE = 6, MAX_BIAS = 1 << 28 };
+enum {
+    MAX_LAYERS = 12,
+    MAX_CHANNELS = 256,
+    MAX_KERNEL_SIDE = 6,
+    MAX_BIAS = 1 << 28
+};
 
 /* The descriptor lies in the middle. Each head is the sum of an output and its opposite. */
-enum { SPARE = 8, OUTPUTS = BTP_DESCRIPTOR_SIZE + 2 * SPARE, WEIGHT_HEAD = 0, SKIN_HEAD = 1 };
+enum {
+    SPARE = 8,
+    OUTPUTS = BTP_DESCRIPTOR_SIZE + 2 * SPARE,
+    WEIGHT_HEAD = 0,
+    SKIN_HEAD = 1,
+    NEUTRAL_HEAD = 2
+};
 
 static const float OUTPUT_UNIT = 1.0F / (1 << 26);
 
@@ -62,7 +73,10 @@ static bool parse_layers(btp_source *source, btp_network *network)
     for (int i = 0; i < network->count; i++) {
         btp_layer *layer = &network->layers[i];
 
-        *layer = (btp_layer){.inputs = channels, .input_side = side, .first = i == 0, .last = i == network->count - 1};
+        *layer = (btp_layer){.inputs = channels,
+                             .input_side = side,
+                             .first = i == 0,
+                             .last = i == network->count - 1};
         if (!parse_layer(source, layer))
             return false;
         side = layer->output_side;
@@ -96,6 +110,11 @@ static float squash(float value)
     return (value / (1 + fabsf(value)) + 1) / 2;
 }
 
+static float head(const float value[OUTPUTS], int index)
+{
+    return value[index] + value[OUTPUTS - 1 - index];
+}
+
 static btp_description read_outputs(const btp_layer *last, const uint32_t *sums, int lane)
 {
     float value[OUTPUTS];
@@ -105,8 +124,9 @@ static btp_description read_outputs(const btp_layer *last, const uint32_t *sums,
                    OUTPUT_UNIT;
     return (btp_description){
         .descriptor = btp_descriptor_from(value + SPARE),
-        .weight = squash((value[WEIGHT_HEAD] + value[OUTPUTS - 1 - WEIGHT_HEAD]) / 2 + 1),
-        .skin = squash(value[SKIN_HEAD] + value[OUTPUTS - 1 - SKIN_HEAD]),
+        .weight = squash(head(value, WEIGHT_HEAD) / 2 + 1),
+        .neutral = 0.25F + squash(head(value, NEUTRAL_HEAD) / 2) / 2,
+        .skin = squash(head(value, SKIN_HEAD)),
     };
 }
 

@@ -5,7 +5,12 @@
 #include "base/secret.h"
 
 /* Positions are fixed-point. Ridges of unit spread map to 44 of the 256 levels. */
-enum { FRACTION_BITS = 12, ONE = 1 << FRACTION_BITS, BLANK = 128, LEVELS_PER_UNIT = 44 };
+enum {
+    FRACTION_BITS = 12,
+    ONE = 1 << FRACTION_BITS,
+    BLANK = 128,
+    LEVELS_PER_UNIT = 44
+};
 
 /* Each word holds a pixel with its three neighbours to the right and below: one load a sample. */
 struct btp_patch_source {
@@ -60,13 +65,17 @@ typedef struct {
     int x[BTP_LANES], y[BTP_LANES], step_x[BTP_LANES], step_y[BTP_LANES];
 } patch_frames;
 
-enum { PATCH_SIDE = 2 * BTP_PATCH_WORDS };
+enum {
+    PATCH_SIDE = 2 * BTP_PATCH_WORDS
+};
 
 /* Locating, fetching and blending are apart so that the first and last become vector code. */
 BTP_VECTORISED static void cut_row(const btp_patch_source *source, const patch_frames *frames,
                                    int row, uint32_t words[restrict][BTP_LANES])
 {
-    enum { SAMPLES = PATCH_SIDE * BTP_LANES };
+    enum {
+        SAMPLES = PATCH_SIDE * BTP_LANES
+    };
     int width = source->width, right = (width - 1) * ONE, bottom = (source->height - 1) * ONE;
     int v = 2 * row - (PATCH_SIDE - 1);
     uint32_t quads[SAMPLES], across[SAMPLES], down[SAMPLES];
@@ -89,8 +98,8 @@ BTP_VECTORISED static void cut_row(const btp_patch_source *source, const patch_f
         for (int lane = 0; lane < BTP_LANES; lane++) {
             int i = column * BTP_LANES + lane;
             /* The upper and lower pairs are blended at once, in the two halves of a word. */
-            uint32_t pairs = (quads[i] & 0xff00ff) * (256 - across[i]) +
-                             (quads[i] >> 8 & 0xff00ff) * across[i];
+            uint32_t pairs =
+                (quads[i] & 0xff00ff) * (256 - across[i]) + (quads[i] >> 8 & 0xff00ff) * across[i];
             uint32_t level = (pairs & 0xffff) * (256 - down[i]) + (pairs >> 16) * down[i];
 
             words[column / 2][lane] |= (level + (1 << 16)) >> 17 << (row % 2 * 16 + column % 2 * 8);

@@ -34,8 +34,8 @@ static shrink_filter filter_new(int inputs, int outputs, float factor)
     shrink_filter filter = {.taps = (int)ceilf(2 * radius)};
     size_t size = (size_t)filter.taps * (size_t)outputs;
 
-    filter.source = g_new(int, size);
-    filter.weight = g_new(float, size);
+    filter.source = g_new0(int, size);
+    filter.weight = g_new0(float, size);
     for (int out = 0; out < outputs; out++) {
         float centre = ((float)out + 0.5F) * factor - 0.5F;
         int first = (int)floorf(centre - radius) + 1;
@@ -126,7 +126,7 @@ BTP_VECTORISED static void blur_rows(const btp_plane *plane, const float *kernel
 btp_plane *btp_plane_blur(const btp_plane *plane, int radius)
 {
     size_t taps = 2 * (size_t)radius + 1;
-    g_autofree float *kernel = g_new(float, taps);
+    g_autofree float *kernel = g_new0(float, taps);
     btp_autosecret float *line = btp_secret_new((size_t)plane->width + taps, sizeof *line);
     btp_plane *blurred = btp_plane_new(plane->width, plane->height);
     float total = 0;

@@ -5,7 +5,9 @@
 #include "base/secret.h"
 #include "features/scale.h"
 
-enum { MAX_CONTRAST_STEP = 16 };
+enum {
+    MAX_CONTRAST_STEP = 16
+};
 
 static const float MIN_SPACING = 3.5F;
 static const float ROW_HEIGHT = 0.866F; /* of a triangular grid, in spacings */
@@ -56,14 +58,22 @@ static bool place_anchors(const btp_field *field, int budget, btp_probe *probe)
     return true;
 }
 
-static btp_probe *describe(const btp_model *model, const btp_field *field, float area, int budget)
+btp_probe *btp_probe_new(int room)
 {
     btp_probe *probe = btp_secret_new(1, sizeof *probe);
+
+    probe->anchors = btp_secret_new((size_t)room, sizeof *probe->anchors);
+    probe->descriptors = btp_secret_new((size_t)room, sizeof *probe->descriptors);
+    probe->weights = btp_secret_new((size_t)room, sizeof *probe->weights);
+    probe->neutrals = btp_secret_new((size_t)room, sizeof *probe->neutrals);
+    return probe;
+}
+
+static btp_probe *describe(const btp_model *model, const btp_field *field, float area, int budget)
+{
+    btp_probe *probe = btp_probe_new(budget);
     btp_autosecret btp_description *seen = btp_secret_new((size_t)budget, sizeof *seen);
 
-    probe->anchors = btp_secret_new((size_t)budget, sizeof *probe->anchors);
-    probe->descriptors = btp_secret_new((size_t)budget, sizeof *probe->descriptors);
-    probe->weights = btp_secret_new((size_t)budget, sizeof *probe->weights);
     probe->contrast = field->contrast;
     probe->spacing = MAX(MIN_SPACING, 0.9F * sqrtf(area / (float)budget / ROW_HEIGHT));
     while (!place_anchors(field, budget, probe))
@@ -76,6 +86,7 @@ static btp_probe *describe(const btp_model *model, const btp_field *field, float
     for (int i = 0; i < probe->count; i++) {
         probe->descriptors[i] = seen[i].descriptor;
         probe->weights[i] = seen[i].weight;
+        probe->neutrals[i] = seen[i].neutral;
         probe->skin += seen[i].skin / (float)probe->count;
     }
     return probe;
@@ -86,7 +97,7 @@ btp_touch btp_probe_from_field(const btp_model *model, const btp_field *field, i
 {
     float area = field ? btp_field_area(field) : 0;
 
-    if (area == 0)
+    if (!field || area == 0)
         return BTP_TOUCH_NO_RIDGES;
     if (area < model->least.area)
         return BTP_TOUCH_TOO_SMALL;
@@ -101,8 +112,8 @@ btp_touch btp_probe_from_field(const btp_model *model, const btp_field *field, i
     return BTP_TOUCH_GOOD;
 }
 
-btp_touch btp_probe_read(const btp_model *model, int scale, const btp_image *image,
-                         int budget, btp_probe **probe)
+btp_touch btp_probe_read(const btp_model *model, int scale, const btp_image *image, int budget,
+                         btp_probe **probe)
 {
     g_autoptr(btp_field) field = btp_field_new(&model->front_end, image, scale);
 
@@ -116,5 +127,6 @@ void btp_probe_free(btp_probe *probe)
     btp_secret_free(probe->anchors);
     btp_secret_free(probe->descriptors);
     btp_secret_free(probe->weights);
+    btp_secret_free(probe->neutrals);
     btp_secret_free(probe);
 }

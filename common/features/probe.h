@@ -8,15 +8,18 @@ typedef struct {
     int count;
     btp_point *anchors;
     btp_descriptor *descriptors;
-    float *weights; /* 0 to 1: how far each descriptor can be relied on */
-    float spacing;  /* between neighbouring anchors */
+    float *weights; /* these two as in btp_description */
+    float *neutrals;
+    float spacing; /* between neighbouring anchors */
     float skin;
     float contrast;
 } btp_probe;
 
+/* With no anchors yet. */
+btp_probe *btp_probe_new(int room);
 /* Sets `*probe`, with at most `budget` anchors, only for a good touch. */
-btp_touch btp_probe_read(const btp_model *model, int scale, const btp_image *image,
-                         int budget, btp_probe **probe);
+btp_touch btp_probe_read(const btp_model *model, int scale, const btp_image *image, int budget,
+                         btp_probe **probe);
 /* The same from a field, which may be NULL. */
 btp_touch btp_probe_from_field(const btp_model *model, const btp_field *field, int budget,
                                btp_probe **probe);

@@ -7,12 +7,18 @@ static const struct {
     const char *advice;
 } touches[] = {
     [BTP_TOUCH_GOOD] = {"good", N_("Good.")},
-    [BTP_TOUCH_NO_RIDGES] = {"no-ridges", N_("No clear ridges. Wipe the finger and the reader, then try again.")},
-    [BTP_TOUCH_TOO_SMALL] = {"too-small", N_("Too little of the finger shows. Cover more of the reader.")},
+    [BTP_TOUCH_NO_RIDGES] =
+        {"no-ridges", N_("No clear ridges. Wipe the finger and the reader, then try again.")},
+    [BTP_TOUCH_TOO_SMALL] = {"too-small",
+                             N_("Too little of the finger shows. Cover more of the reader.")},
     [BTP_TOUCH_FAINT] = {"faint", N_("The print is too faint. Press a little harder.")},
-    [BTP_TOUCH_NO_DETAIL] = {"no-detail", N_("Too little detail. Use the middle of the fingertip.")},
-    [BTP_TOUCH_SAME_SPOT] = {"same-spot", N_("That is the same spot again. Lift the finger and shift it a little.")},
-    [BTP_TOUCH_NO_OVERLAP] = {"no-overlap", N_("That does not overlap the earlier touches. Use the same finger, and shift it less.")},
+    [BTP_TOUCH_NO_DETAIL] = {"no-detail",
+                             N_("Too little detail. Use the middle of the fingertip.")},
+    [BTP_TOUCH_SAME_SPOT] =
+        {"same-spot", N_("That is the same spot again. Lift the finger and shift it a little.")},
+    [BTP_TOUCH_NO_OVERLAP] =
+        {"no-overlap",
+         N_("That does not overlap the earlier touches. Use the same finger, and shift it less.")},
 };
 
 const char *btp_touch_name(btp_touch touch)

@@ -1,6 +1,8 @@
 #include "features/scale.h"
 
-enum { SAMPLES = 600 };
+enum {
+    SAMPLES = 600
+};
 
 static float across(const btp_field *field, btp_point from, btp_point normal, float periods)
 {

@@ -4,7 +4,9 @@
 #include "features/alignment.h"
 #include "tune.h"
 
-enum { PLACES = BTP_GRID_SIDE * BTP_GRID_SIDE };
+enum {
+    PLACES = BTP_GRID_SIDE * BTP_GRID_SIDE
+};
 
 typedef struct {
     btp_cell cell;
@@ -50,10 +52,10 @@ static void centre(const btp_probe *probe, btp_tie *ties)
     for (int i = 0; i < probe->count; i++) {
         btp_point from = probe->anchors[i];
 
-        ties[i] = (btp_tie){from,
-                            {from.x + (float)(columns * BTP_GRID_PITCH),
-                             from.y + (float)(rows * BTP_GRID_PITCH)},
-                            1};
+        ties[i] = (btp_tie){
+            from,
+            {from.x + (float)(columns * BTP_GRID_PITCH), from.y + (float)(rows * BTP_GRID_PITCH)},
+            1};
     }
 }
 

@@ -58,7 +58,8 @@ BTP_VECTORISED static void warp_batch(const btp_motion *motion, const btp_tie *t
 
 #pragma GCC unroll 1
         for (int lane = 0; lane < BTP_LANES; lane++) {
-            float far = 1 + btp_distance_squared((btp_point){x[lane], y[lane]}, tie->from) * falloff;
+            float far =
+                1 + btp_distance_squared((btp_point){x[lane], y[lane]}, tie->from) * falloff;
             float weight = tie->trust / (far * far * far * far);
 
             pull_x[lane] += weight * left.x;

@@ -17,7 +17,7 @@ struct btp_matcher {
     uint8_t seed[BTP_SEED_SIZE];
     int count;
     finger fingers[BTP_MAX_FINGERS];
-    btp_scan *pending;
+    btp_presentation *pending;
 };
 
 /* A scan as all templates of one seed, scheme, model and scale need it. */
@@ -30,17 +30,17 @@ typedef struct reading {
     struct reading *next;
 } reading;
 
-struct btp_scan {
+struct btp_presentation {
     btp_image image;
     reading *readings;
 };
 
-btp_scan *btp_scan_new(const btp_image *image)
+btp_presentation *btp_presentation_new(const btp_image *image)
 {
-    return g_memdup2(&(btp_scan){.image = *image}, sizeof(btp_scan));
+    return g_memdup2(&(btp_presentation){.image = *image}, sizeof(btp_presentation));
 }
 
-void btp_scan_free(btp_scan *scan)
+void btp_presentation_free(btp_presentation *scan)
 {
     while (scan && scan->readings) {
         btp_autosecret reading *old = scan->readings;
@@ -60,7 +60,8 @@ static int budget_for(const btp_scheme_ops *ops, const btp_image *image)
     return (int)MIN(ops->probe_budget, MAX(128, pixels / 128));
 }
 
-static const reading *reading_for(const btp_matcher *matcher, const finger *wanted, btp_scan *scan)
+static const reading *reading_for(const btp_matcher *matcher, const finger *wanted,
+                                  btp_presentation *scan)
 {
     const btp_template_header *header = &wanted->header;
 
@@ -86,13 +87,14 @@ static const reading *reading_for(const btp_matcher *matcher, const finger *want
 static btp_touch touch_for(const finger *wanted, const reading *read)
 {
     if (read->touch == BTP_TOUCH_GOOD &&
-        btp_contrast_faint(wanted->header.model, read->probe->contrast, wanted->header.reader.contrast))
+        btp_contrast_faint(wanted->header.model, read->probe->contrast,
+                           wanted->header.reader.contrast))
         return BTP_TOUCH_FAINT;
     return read->touch;
 }
 
 /* A touch is good if any finger can be compared with it. */
-static btp_touch read_scan(const btp_matcher *matcher, btp_scan *scan)
+static btp_touch read_scan(const btp_matcher *matcher, btp_presentation *scan)
 {
     btp_touch touch = BTP_TOUCH_NO_RIDGES;
 
@@ -106,7 +108,7 @@ static btp_touch read_scan(const btp_matcher *matcher, btp_scan *scan)
 }
 
 /* Every finger is tried, so that the time taken does not say which one matched. */
-static btp_verdict compare_scan(const btp_matcher *matcher, btp_scan *scan)
+static btp_verdict compare_scan(const btp_matcher *matcher, btp_presentation *scan)
 {
     btp_verdict best = {.score = -INFINITY};
 
@@ -149,14 +151,14 @@ bool btp_matcher_add(btp_matcher *matcher, GBytes *template)
     if (!new.parsed)
         return false;
     matcher->fingers[matcher->count++] = new;
-    g_clear_pointer(&matcher->pending, btp_scan_free);
+    g_clear_pointer(&matcher->pending, btp_presentation_free);
     return true;
 }
 
 btp_touch btp_matcher_read(btp_matcher *matcher, const btp_image *image)
 {
-    btp_scan_free(matcher->pending);
-    matcher->pending = btp_scan_new(image);
+    btp_presentation_free(matcher->pending);
+    matcher->pending = btp_presentation_new(image);
 
     btp_touch touch = read_scan(matcher, matcher->pending);
 
@@ -167,12 +169,12 @@ btp_touch btp_matcher_read(btp_matcher *matcher, const btp_image *image)
 
 btp_verdict btp_matcher_compare(btp_matcher *matcher)
 {
-    g_autoptr(btp_scan) scan = g_steal_pointer(&matcher->pending);
+    g_autoptr(btp_presentation) scan = g_steal_pointer(&matcher->pending);
 
     return compare_scan(matcher, scan);
 }
 
-btp_verdict btp_matcher_judge(const btp_matcher *matcher, btp_scan *scan, btp_touch *touch)
+btp_verdict btp_matcher_judge(const btp_matcher *matcher, btp_presentation *scan, btp_touch *touch)
 {
     *touch = read_scan(matcher, scan);
     return compare_scan(matcher, scan);
@@ -184,6 +186,6 @@ void btp_matcher_free(btp_matcher *matcher)
         return;
     for (int i = 0; i < matcher->count; i++)
         matcher->fingers[i].ops->free_parsed(matcher->fingers[i].parsed);
-    btp_scan_free(matcher->pending);
+    btp_presentation_free(matcher->pending);
     btp_secret_free(matcher);
 }

@@ -28,14 +28,14 @@ btp_touch btp_matcher_read(btp_matcher *matcher, const btp_image *image);
 btp_verdict btp_matcher_compare(btp_matcher *matcher) G_GNUC_WARN_UNUSED_RESULT;
 
 /*
- * The same two steps in one, for measuring. A scan keeps what was read from it, so that many
- * matchers can share the work, one thread at a time. It borrows the image's pixels.
+ * The same two steps in one, for measuring. A presentation keeps what was read from its scan, so
+ * that many matchers can share the work, one thread at a time. It borrows the image's pixels.
  */
-typedef struct btp_scan btp_scan;
-btp_scan *btp_scan_new(const btp_image *image);
-btp_verdict btp_matcher_judge(const btp_matcher *matcher, btp_scan *scan, btp_touch *touch);
-void btp_scan_free(btp_scan *scan);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(btp_scan, btp_scan_free)
+typedef struct btp_presentation btp_presentation;
+btp_presentation *btp_presentation_new(const btp_image *image);
+btp_verdict btp_matcher_judge(const btp_matcher *matcher, btp_presentation *scan, btp_touch *touch);
+void btp_presentation_free(btp_presentation *scan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(btp_presentation, btp_presentation_free)
 
 void btp_matcher_free(btp_matcher *matcher);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(btp_matcher, btp_matcher_free)

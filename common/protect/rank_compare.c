@@ -2,7 +2,10 @@
 
 #include <string.h>
 
-enum { WORDS = BTP_RANK_CODE_WORDS / 2, PLANE_WORDS = WORDS / BTP_RANK_PLANES };
+enum {
+    WORDS = BTP_RANK_CODE_WORDS / 2,
+    PLANE_WORDS = WORDS / BTP_RANK_PLANES
+};
 
 /* Two codes at an angle a differ in a / pi of their symbols. The cubic is close to cos a. */
 static inline int8_t cosine(int differing)
@@ -13,8 +16,8 @@ static inline int8_t cosine(int differing)
 }
 
 static inline __attribute__((always_inline)) void compare_all(const btp_rank_template *template,
-                                                             const uint32_t *codes, int anchors,
-                                                             int8_t *restrict cosines)
+                                                              const uint32_t *codes, int anchors,
+                                                              int8_t *restrict cosines)
 {
     int cells = template->grid.count;
 
@@ -48,7 +51,9 @@ compare_wide(const btp_rank_template *template, const uint32_t *codes, int ancho
 
 __attribute__((target_clones("popcnt", "default")))
 #endif
-static void compare_narrow(const btp_rank_template *template, const uint32_t *codes, int anchors, int8_t *cosines)
+static void
+compare_narrow(const btp_rank_template *template, const uint32_t *codes, int anchors,
+               int8_t *cosines)
 {
     compare_all(template, codes, anchors, cosines);
 }

@@ -27,7 +27,8 @@ typedef struct {
 void btp_rank_hash_descriptors(const btp_rank_hash *hash, const btp_descriptor *descriptors,
                                int count, uint32_t *codes)
 {
-    btp_autosecret int16_t *wide = btp_secret_new((size_t)count * BTP_DESCRIPTOR_SIZE, sizeof *wide);
+    btp_autosecret int16_t *wide =
+        btp_secret_new((size_t)count * BTP_DESCRIPTOR_SIZE, sizeof *wide);
 
     for (int i = 0; i < count; i++)
         for (int j = 0; j < BTP_DESCRIPTOR_SIZE; j++)
@@ -45,7 +46,8 @@ static bool write_body(btp_sink *body, const uint8_t seed[BTP_SEED_SIZE], const 
 {
     g_autoptr(btp_rank_hash) hash = btp_rank_hash_new(BTP_RANK_SHAPE, seed);
     btp_autosecret btp_descriptor *means = btp_secret_new(BTP_MOSAIC_MAX_CELLS, sizeof *means);
-    btp_autosecret uint32_t *codes = btp_secret_new(BTP_MOSAIC_MAX_CELLS, sizeof(uint32_t[BTP_RANK_CODE_WORDS]));
+    btp_autosecret uint32_t *codes =
+        btp_secret_new(BTP_MOSAIC_MAX_CELLS, sizeof(uint32_t[BTP_RANK_CODE_WORDS]));
     uint64_t outline[BTP_GRID_SIDE] = {0};
 
     for (int i = 0; i < mosaic->count; i++) {
@@ -90,7 +92,8 @@ static void *prepare(const uint8_t seed[BTP_SEED_SIZE], const btp_model *model,
     size_t codes = 2 * (size_t)probe->count;
     g_autoptr(btp_rank_hash) hash = btp_rank_hash_new(BTP_RANK_SHAPE, seed);
     btp_autosecret btp_descriptor *both_ways = btp_secret_new(codes, sizeof *both_ways);
-    rank_probe *prepared = btp_secret_new(1, sizeof *prepared + codes * sizeof(uint32_t[BTP_RANK_CODE_WORDS]));
+    rank_probe *prepared =
+        btp_secret_new(1, sizeof *prepared + codes * sizeof(uint32_t[BTP_RANK_CODE_WORDS]));
 
     for (size_t i = 0; i < codes; i += 2) {
         both_ways[i] = probe->descriptors[i / 2];

@@ -3,7 +3,9 @@
 #include "base/secret.h"
 #include "protect/scheme.h"
 
-enum { HEADER_SIZE = 5 };
+enum {
+    HEADER_SIZE = 5
+};
 
 static const btp_scheme_ops *const schemes[] = {
     [BTP_SCHEME_RANK] = &btp_rank_scheme,
@@ -51,7 +53,8 @@ GBytes *btp_template_new(btp_scheme scheme, const uint8_t seed[BTP_SEED_SIZE],
 
 bool btp_template_open(GBytes *template, btp_template_header *header, btp_source *body)
 {
-    *body = (btp_source){.at = g_bytes_get_data(template, NULL), .left = g_bytes_get_size(template)};
+    *body =
+        (btp_source){.at = g_bytes_get_data(template, NULL), .left = g_bytes_get_size(template)};
     header->scheme = btp_take_u8(body);
     header->model = btp_model_find(btp_take_u16(body));
     header->reader.scale = btp_take_u8(body);

@@ -5,7 +5,10 @@
 
 #include "features/plane.h"
 
-enum { SYNTH_SEED = 7, FINGERS = 32 };
+enum {
+    SYNTH_SEED = 7,
+    FINGERS = 32
+};
 
 const uint8_t test_seed[BTP_SEED_SIZE] = "the tests' seed";
 

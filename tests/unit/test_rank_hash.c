@@ -66,7 +66,11 @@ static void follows_the_definition(void)
 
 static void permutations_are_uniform(void)
 {
-    enum { SIZE = 5, DRAWS = 60000, ORDERS = SIZE * (SIZE - 1) * (SIZE - 2) };
+    enum {
+        SIZE = 5,
+        DRAWS = 60000,
+        ORDERS = SIZE * (SIZE - 1) * (SIZE - 2)
+    };
     g_autoptr(btp_rank_hash) hash = btp_rank_hash_new((btp_rank_shape){SIZE, DRAWS, 3, 1}, seed);
     int seen[SIZE * SIZE * SIZE] = {0}, distinct = 0;
     double chi_squared = 0, expected = (double)DRAWS / ORDERS;
@@ -85,7 +89,10 @@ static void permutations_are_uniform(void)
 /* Reducing 16 bits modulo this bound would make the lower half twice as likely as the upper. */
 static void draws_have_no_modulo_bias(void)
 {
-    enum { BOUND = 43690, DRAWS = 10000 };
+    enum {
+        BOUND = 43690,
+        DRAWS = 10000
+    };
     btp_stream stream;
     int low = 0;
 
@@ -112,7 +119,8 @@ static void seeds_are_unrelated(void)
 static void bad_shapes_are_refused(void)
 {
     static const btp_rank_shape shapes[] = {
-        {8, 0, 2, 1}, {8, 4, 1, 1}, {8, 4, 9, 1}, {8, 4, 2, 0}, {8, 4, 2, 9}, {65537, 4, 2, 1}, {8, G_MAXINT, 8, 8},
+        {8, 0, 2, 1}, {8, 4, 1, 1},     {8, 4, 9, 1},        {8, 4, 2, 0},
+        {8, 4, 2, 9}, {65537, 4, 2, 1}, {8, G_MAXINT, 8, 8},
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++)
@@ -135,7 +143,8 @@ static void agreement_estimates_the_cosine(void)
     }
     btp_rank_compare(template, codes[0], 1, cosines);
     for (int cell = 0; cell <= BTP_RANK_M; cell++)
-        g_assert_cmpfloat_with_epsilon(cosines[cell], INT8_MAX * fabs(cos(G_PI * cell / BTP_RANK_M)), 3);
+        g_assert_cmpfloat_with_epsilon(cosines[cell],
+                                       INT8_MAX * fabs(cos(G_PI * cell / BTP_RANK_M)), 3);
 }
 
 int main(int argc, char **argv)

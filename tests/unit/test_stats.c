@@ -3,6 +3,7 @@
 
 #include "eval/stats/eigen.h"
 #include "eval/stats/plot.h"
+#include "eval/stats/tail.h"
 
 static btp_scores *scores_of(const double *genuine, guint owners, const double *impostor,
                              guint strangers)
@@ -98,6 +99,29 @@ static void test_histogram_shares(void)
     g_assert_nonnull(strstr(svg, "'70,350 70,40 383,40 383,195 695,195 695,350 '"));
 }
 
+static void test_tail_of_an_exponential(void)
+{
+    enum {
+        FINGERS = 300,
+        FITS = 20
+    };
+    g_autoptr(GArray) trials = g_array_new(FALSE, FALSE, sizeof(btp_impostor_trial));
+    g_autoptr(GRand) chance = g_rand_new_with_seed(1);
+    btp_tail fits[FITS];
+
+    for (int i = 0; i < FINGERS * FINGERS; i++) {
+        btp_impostor_trial trial = {3 - 2 * log(g_rand_double(chance)), i / FINGERS, i % FINGERS};
+        g_array_append_val(trials, trial);
+    }
+    btp_tail_fit(trials, FINGERS, fits, FITS);
+    g_assert_cmpfloat_with_epsilon(btp_tail_threshold(fits[0], 1e-5), 3 + 2 * log(1e5), 1.6);
+    g_assert_cmpfloat_with_epsilon(log10(btp_tail_rate(fits[0], 3 + 2 * log(1e5))), -5, 0.4);
+    for (int i = 1; i < FITS; i++) {
+        g_assert_cmpfloat(fits[i].decay, !=, fits[0].decay);
+        g_assert_cmpfloat_with_epsilon(fits[i].decay, 2, 1);
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -107,5 +131,6 @@ int main(int argc, char **argv)
     g_test_add_func("/plot/text-stays-text", test_plot_text_stays_text);
     g_test_add_func("/plot/places-points", test_plot_places_points);
     g_test_add_func("/plot/histogram-shares", test_histogram_shares);
+    g_test_add_func("/tail/exponential", test_tail_of_an_exponential);
     return g_test_run();
 }

@@ -4,7 +4,12 @@
 
 #include "scans.h"
 
-enum { OWNER = 10, DIRT_FINGER = 11, FIRST_STRANGER = 12, STRANGERS = 4 };
+enum {
+    OWNER = 10,
+    DIRT_FINGER = 11,
+    FIRST_STRANGER = 12,
+    STRANGERS = 4
+};
 
 static const test_reader clean = {0};
 static const btp_scheme schemes[] = {BTP_SCHEME_RANK, BTP_SCHEME_KEY};
@@ -15,7 +20,8 @@ static btp_picture *with_stuck_patch(btp_picture *picture)
 
     for (int y = 110; y < 250; y++)
         for (int x = 90; x < 230; x++)
-            picture->pixels[y * picture->image.width + x] = stuck->pixels[y * stuck->image.width + x];
+            picture->pixels[y * picture->image.width + x] =
+                stuck->pixels[y * stuck->image.width + x];
     return picture;
 }
 
@@ -70,7 +76,8 @@ static void faulty_reader(const void *data)
         g_assert_false(accepts(matcher, fault_alone));
         g_assert_false(accepts(matcher, dirt_owner));
         for (unsigned stranger = 0; stranger < STRANGERS; stranger++) {
-            g_autoptr(btp_picture) touch = scan_finger(*reader, FIRST_STRANGER + stranger, FIRST_PROBE);
+            g_autoptr(btp_picture) touch =
+                scan_finger(*reader, FIRST_STRANGER + stranger, FIRST_PROBE);
 
             g_assert_false(accepts(matcher, touch));
         }
@@ -215,7 +222,8 @@ static void no_finger(void)
 
 int main(int argc, char **argv)
 {
-    static const test_reader stuck = {.fault = with_stuck_patch}, latent = {.fault = with_latent_print};
+    static const test_reader stuck = {.fault = with_stuck_patch},
+                             latent = {.fault = with_latent_print};
     static const test_reader scratched = {.fault = with_scratches}, blurred = {.fault = with_blur};
 
     g_test_init(&argc, &argv, NULL);

@@ -47,8 +47,9 @@ static bool add_folder(const char *folder, btp_protocol protocol, btp_scheme sch
         all->false_rejects += genuine && !trial->accepted;
         all->false_accepts += !genuine && trial->accepted;
         all->refused += genuine && trial->touch != BTP_TOUCH_GOOD;
-        g_string_append_printf(all->lines, "%s\t%d\t%s\t%.9g\t%d\n", set->fingers[trial->finger].name,
-                               trial->fold, trial->probe->file, trial->score, trial->accepted);
+        g_string_append_printf(all->lines, "%s\t%d\t%s\t%.9g\t%d\n",
+                               set->fingers[trial->finger].name, trial->fold, trial->probe->file,
+                               trial->score, trial->accepted);
     }
     return true;
 }
@@ -65,10 +66,13 @@ static void print_totals(const totals *all, btp_scheme scheme, bool json)
         {"impostor", "Impostor trials", scores->impostor->len},
         {"false_rejects", "False rejects at the shipped threshold", all->false_rejects},
         {"false_accepts", "False accepts at the shipped threshold", all->false_accepts},
-        {"fnmr_percent", "FNMR at the shipped threshold, %", 100.0 * all->false_rejects / scores->genuine->len},
-        {"fnmr_percent_at_fmr_1e-4", "FNMR at FMR <= 1e-4, %", both ? 100 * btp_scores_at_far(scores, REFERENCE_FMR).frr : NAN},
+        {"fnmr_percent", "FNMR at the shipped threshold, %",
+         100.0 * all->false_rejects / scores->genuine->len},
+        {"fnmr_percent_at_fmr_1e-4", "FNMR at FMR <= 1e-4, %",
+         both ? 100 * btp_scores_at_far(scores, REFERENCE_FMR).frr : NAN},
         {"eer_percent", "Equal error rate, %", both ? 100 * btp_scores_eer(scores) : NAN},
-        {"highest_impostor", "Highest impostor score", both ? btp_quantile(scores->impostor, 1) : NAN},
+        {"highest_impostor", "Highest impostor score",
+         both ? btp_quantile(scores->impostor, 1) : NAN},
         {"refused_genuine", "Genuine probes refused", all->refused},
         {"failed_enrolments", "Failed enrolments", all->failed},
     };
@@ -99,7 +103,8 @@ int btp_command_accuracy(int argc, char **argv)
         {"scheme", 0, 0, G_OPTION_ARG_STRING, &scheme_name, "rank (the default) or key", "NAME"},
         {"enroll", 0, 0, G_OPTION_ARG_INT, &protocol.enroll, "Impressions to enrol (5)", "E"},
         {"folds", 0, 0, G_OPTION_ARG_INT, &protocol.folds, "Choices of them (4)", "F"},
-        {"scores", 0, 0, G_OPTION_ARG_FILENAME, &scores_path, "Write a line for each trial", "FILE"},
+        {"scores", 0, 0, G_OPTION_ARG_FILENAME, &scores_path, "Write a line for each trial",
+         "FILE"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print JSON", NULL},
         G_OPTION_ENTRY_NULL,
     };
@@ -122,7 +127,8 @@ int btp_command_accuracy(int argc, char **argv)
         if (!add_folder(argv[i], protocol, scheme, &all, &error))
             return btp_cli_fail(error);
     print_totals(&all, scheme, json);
-    if (scores_path && !g_file_set_contents(scores_path, all.lines->str, (gssize)all.lines->len, &error))
+    if (scores_path &&
+        !g_file_set_contents(scores_path, all.lines->str, (gssize)all.lines->len, &error))
         return btp_cli_fail(error);
     return EXIT_SUCCESS;
 }

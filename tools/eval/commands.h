@@ -11,3 +11,4 @@ int btp_command_accuracy(int argc, char **argv);
 int btp_command_rank_paper(int argc, char **argv);
 int btp_command_protection(int argc, char **argv);
 int btp_command_report(int argc, char **argv);
+int btp_command_tail(int argc, char **argv);

@@ -13,6 +13,7 @@ typedef struct {
 
 static const command commands[] = {
     {"accuracy", btp_command_accuracy, "Measure false rejects and false accepts"},
+    {"tail", btp_command_tail, "Estimate rare false accepts from score files, and plot them"},
     {"speed", btp_command_speed, "Time a login, beside libfprint"},
     {"decoders", btp_command_decoders, "Time the BCH decoder for each code"},
     {"paper loggm-droba", btp_command_loggm_droba, "Reproduce the LogGM and DROBA palm paper"},

@@ -76,10 +76,11 @@ static void probe_accounts(int sample, void *data)
 {
     const run *all = data;
     const btp_sample *probe = &all->set->samples[sample];
-    g_autoptr(btp_scan) scan = btp_scan_new(&probe->image);
+    g_autoptr(btp_presentation) scan = btp_presentation_new(&probe->image);
 
     for (int account = 0; account < all->accounts; account++) {
-        btp_trial trial = {account / all->protocol.folds, account % all->protocol.folds, .probe = probe};
+        btp_trial trial = {account / all->protocol.folds, account % all->protocol.folds,
+                           .probe = probe};
 
         if (btp_protocol_enrols(all->protocol, &all->set->fingers[trial.finger], trial.fold,
                                 probe->number))

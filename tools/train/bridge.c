@@ -6,14 +6,16 @@
 #include "features/sheet.h"
 
 /* Training enlarges or shrinks its images to suit this step, which halves them. */
-enum { USUAL_SCALE = 4, FLOW_BUDGET = 320 };
+enum {
+    USUAL_SCALE = 4,
+    FLOW_BUDGET = 320
+};
 
 #pragma GCC visibility push(default)
 void bridge_scale_profile(const btp_front_end *front, const btp_image *image,
                           btp_scale_profile *profile);
-int bridge_patches(const btp_front_end *front, const btp_image *image,
-                   btp_point *points, int count, uint32_t *patches, btp_point *normals,
-                   bool *covered);
+int bridge_patches(const btp_front_end *front, const btp_image *image, btp_point *points, int count,
+                   uint32_t *patches, btp_point *normals, bool *covered);
 typedef struct bridge_touch bridge_touch;
 bridge_touch *bridge_touch_new(const uint8_t *model, size_t size, const btp_image *image);
 void bridge_touch_free(bridge_touch *touch);
@@ -45,10 +47,10 @@ void bridge_scale_profile(const btp_front_end *front, const btp_image *image,
     *profile = btp_scale_measure(front, image);
 }
 
-/* Points are in the scan's own pixels, and are moved onto ridges. With no room given for patches, it cuts none. */
-int bridge_patches(const btp_front_end *front, const btp_image *image,
-                   btp_point *points, int count, uint32_t *patches, btp_point *normals,
-                   bool *covered)
+/* Points are in the scan's own pixels, and are moved onto ridges. With no room given for patches,
+ * it cuts none. */
+int bridge_patches(const btp_front_end *front, const btp_image *image, btp_point *points, int count,
+                   uint32_t *patches, btp_point *normals, bool *covered)
 {
     g_autoptr(btp_field) field = btp_field_new(front, image, USUAL_SCALE);
 
@@ -86,7 +88,8 @@ bridge_touch *bridge_touch_new(const uint8_t *model, size_t size, const btp_imag
     g_assert(touch->model);
     touch->model->least = (btp_touch_limits){.area = 1};
     touch->field = btp_field_new(&touch->model->front_end, image, USUAL_SCALE);
-    if (btp_probe_from_field(touch->model, touch->field, FLOW_BUDGET, &touch->probe) != BTP_TOUCH_GOOD) {
+    if (btp_probe_from_field(touch->model, touch->field, FLOW_BUDGET, &touch->probe) !=
+        BTP_TOUCH_GOOD) {
         bridge_touch_free(touch);
         return NULL;
     }

@@ -13,7 +13,9 @@ class Conditions:
     def noise(self, shape: tuple[int, ...], grain: float) -> Array:
         """Unit noise with features of about `grain` pixels, cut from one large sheet."""
         if grain not in self.noises:
-            sheet = cv2.GaussianBlur(self.rng.standard_normal((2048, 2048), np.float32), None, grain)
+            sheet = cv2.GaussianBlur(
+                self.rng.standard_normal((2048, 2048), np.float32), None, grain
+            )
             self.noises[grain] = sheet / sheet.std()
         y, x = self.rng.integers(0, 2048 - max(shape), 2)
         return self.noises[grain][y : y + shape[0], x : x + shape[1]]

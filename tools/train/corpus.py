@@ -67,7 +67,7 @@ def still_finger(front: FrontEnd, name: str, images: list[Array]) -> Finger:
 
 
 def at_usual_scale(front: FrontEnd, images: list[Array]) -> list[Array]:
-    step = int(sum(map(front.scale_profile, images[:3])).argmax())
+    step = int(np.sum([front.scale_profile(image) for image in images[:3]], 0).argmax())
     zoom = 2 ** ((USUAL_SCALE - step) / 4)
     return [cv2.resize(i, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC) for i in images]
 

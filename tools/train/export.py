@@ -18,7 +18,9 @@ def layer_bytes(kernel: Tensor, bias: Tensor, stride: int, gains: Tensor) -> byt
     outputs, inputs, side, _ = kernel.shape
     steps = kernel.abs().amax((1, 2, 3)).clamp(min=1e-9) / TOP
     weights = (kernel / steps.view(-1, 1, 1, 1)).round().to(torch.int8)
-    tiled = weights.view(outputs // TILE, TILE, inputs // 4, 4, side, side).permute(0, 4, 5, 2, 1, 3)
+    tiled = weights.view(outputs // TILE, TILE, inputs // 4, 4, side, side).permute(
+        0, 4, 5, 2, 1, 3
+    )
     channels = torch.stack([bias / steps, (gains * steps).clamp(1, 2**GAIN_BITS)], 1)
     return (
         struct.pack("<HBB", outputs, side, stride)

@@ -91,7 +91,7 @@ class Memory:
 
     @torch.no_grad()
     def likest(self, descriptors: Tensor) -> Tensor:
-        """The best of each of the best columns, which is much quicker to find than the very best."""
+        """The best in each of the best columns: much quicker to find than the very best."""
         table = descriptors.bfloat16() @ self.descriptors.T
         table = table.view(len(descriptors), MEMORY_BATCHES, BATCH_PAIRS)
         columns = table.amax(1).float().topk(RIVALS).indices
@@ -115,10 +115,14 @@ def losses(network: Network, batch: Batch, memory: Memory) -> dict[str, Tensor]:
     cosines = (first * second).sum(1)
     same = log_odds(cosines, first_traits, second_traits)
     table = either_way(first, second)
-    near = log_odds(table, first_traits[:, None], second_traits).masked_fill(batch.related, -30).exp()
+    near = (
+        log_odds(table, first_traits[:, None], second_traits).masked_fill(batch.related, -30).exp()
+    )
     found = memory.likest(first)
     remembered = log_odds(
-        (first[:, None] * memory.descriptors[found]).sum(2), first_traits[:, None], memory.traits[found]
+        (first[:, None] * memory.descriptors[found]).sum(2),
+        first_traits[:, None],
+        memory.traits[found],
     )
     unusable = (memory.fingers[found] == batch.fingers[:, None]) | (memory.fingers[found] == 0)
     remembered = remembered.masked_fill(unusable, -30).exp()
@@ -148,7 +152,9 @@ def evaluate(network: Network, held_out: list[Batch]) -> str:
     return " ".join(f"{k} {np.mean([r[k].item() for r in results]):.3f}" for k in results[0])
 
 
-def fit(network: Network, sampler: Sampler, diet: Diet, steps: int, held_out: list[Batch]) -> Iterator[int]:
+def fit(
+    network: Network, sampler: Sampler, diet: Diet, steps: int, held_out: list[Batch]
+) -> Iterator[int]:
     """Trains, pausing every 500 steps so that the caller can save."""
     kernels = [p for p in network.parameters() if p.dim() == 2]
     others = [p for p in network.parameters() if p.dim() != 2]

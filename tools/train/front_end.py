@@ -7,12 +7,12 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[Any]
+Array: TypeAlias = NDArray[Any]
 
 SCALE_STEPS = 14
 USUAL_SCALE = 4
@@ -83,7 +83,8 @@ class FrontEnd:
             np.empty(count, np.bool_),
         )
         if self.library.bridge_patches(
-            self.constants, scan(image),
+            self.constants,
+            scan(image),
             pointer(points),
             count,
             pointer(cut.patches) if patches else None,

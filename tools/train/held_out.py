@@ -37,7 +37,9 @@ def swipe(rng: np.random.Generator, image: Array) -> list[Array]:
     return [cv2.remap(image, maps, None, cv2.INTER_LINEAR)]
 
 
-def write_finger(rng: np.random.Generator, out: Path, group: str, name: str, images: list[Array]) -> None:
+def write_finger(
+    rng: np.random.Generator, out: Path, group: str, name: str, images: list[Array]
+) -> None:
     sensors = {
         "full": images,
         "small": [touch for image in images for touch in small_touches(rng, image)],

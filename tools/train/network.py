@@ -70,7 +70,9 @@ class Network(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         inputs = [4] + [outputs for outputs, _, _ in LAYERS]
-        self.layers = nn.ModuleList(Layer(n, *shape) for n, shape in zip(inputs, LAYERS))
+        self.layers = nn.ModuleList(
+            Layer(n, *shape) for n, shape in zip(inputs, LAYERS, strict=False)
+        )
 
     def forward(self, patches: Tensor) -> Description:
         values = network_input(patches)

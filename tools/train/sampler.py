@@ -113,7 +113,8 @@ class Sampler:
         shape = shape.astype(np.float32)
         bumps = self.bumps((40, 40), 5, rng.uniform(0, 7 * RESHAPING))
         first, second = (
-            (knots + look_up(bumps, knots / 8 + 20)) @ shape for knots in (self.touch(), self.touch())
+            (knots + look_up(bumps, knots / 8 + 20)) @ shape
+            for knots in (self.touch(), self.touch())
         )
         return (
             View(first + np.array([column, row]) * FLOW_PITCH),

@@ -93,17 +93,6 @@ float btp_exposed_likeness(const btp_exposed *a, int cell_a, const btp_exposed *
     return 1 - (float)differing / (float)(32 * a->words);
 }
 
-static btp_probe *blank_probe(int count)
-{
-    btp_probe *probe = btp_secret_new(1, sizeof *probe);
-
-    probe->count = count;
-    probe->anchors = btp_secret_new((size_t)count, sizeof *probe->anchors);
-    probe->descriptors = btp_secret_new((size_t)count, sizeof *probe->descriptors);
-    probe->weights = btp_secret_new((size_t)count, sizeof *probe->weights);
-    return probe;
-}
-
 btp_probe *btp_exposed_recover(const btp_exposed *exposed, const btp_background *others,
                                btp_recovery_method method)
 {
@@ -112,14 +101,16 @@ btp_probe *btp_exposed_recover(const btp_exposed *exposed, const btp_background 
     int count = rank ? MIN(cells, btp_rank_scheme.probe_budget) : cells;
     size_t words = (size_t)exposed->words;
     g_autofree uint32_t *codes = g_new(uint32_t, (size_t)count * words);
-    btp_probe *probe = blank_probe(count);
+    btp_probe *probe = btp_probe_new(count);
 
+    probe->count = count;
     probe->spacing = BTP_GRID_PITCH * sqrtf((float)cells / (float)count);
     for (int i = 0; i < count; i++) {
         int cell = i * cells / count;
 
         probe->anchors[i] = btp_grid_centre(exposed->grid.place[cell]);
         probe->weights[i] = 1;
+        probe->neutrals[i] = 0.5F;
         memcpy(codes + (size_t)i * words, exposed->codes + (size_t)cell * words,
                words * sizeof *codes);
     }

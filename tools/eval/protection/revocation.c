@@ -91,7 +91,7 @@ static void count_trial(trials *all, int matcher, bool genuine, btp_verdict verd
 
 static void try_sample(trials *all, const btp_dataset *set, const btp_sample *sample)
 {
-    g_autoptr(btp_scan) scan = btp_scan_new(&sample->image);
+    g_autoptr(btp_presentation) scan = btp_presentation_new(&sample->image);
     btp_probe *probes[UINT8_MAX + 1] = {NULL};
 
     for (const account *own = all->accounts; own < all->accounts + all->count; own++) {

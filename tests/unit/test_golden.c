@@ -1,0 +1,81 @@
+/*
+ * Pins model 1 bit for bit, on every processor. A record cannot be converted to another model, so a
+ * change that fails here must become a new model instead.
+ */
+#include <sodium.h>
+
+#include "scans.h"
+
+static const char DESCRIPTIONS[] = "";
+static const struct {
+    const char *name;
+    btp_synth_options options;
+    const char *template;
+    float owner_score;
+    float stranger_score;
+} goldens[] = {
+    {"/golden/full", {.sensor = BTP_SYNTH_FULL}, "", 0, 0},
+    {"/golden/small-enlarged", {.sensor = BTP_SYNTH_SMALL, .scale = 1.7F}, "", 0, 0},
+};
+
+static void every_kernel_describes_alike(void)
+{
+    enum {
+        ANCHORS = 37,
+        SCALE = 4
+    };
+    const btp_model *model = btp_model_find(1);
+    g_autoptr(btp_picture) touch = scan_finger((test_reader){0}, 1, 1);
+    g_autoptr(btp_field) field = btp_field_new(&model->front_end, &touch->image, SCALE);
+    btp_point anchors[ANCHORS];
+
+    for (int i = 0; i < ANCHORS; i++)
+        anchors[i] = btp_field_snap(field, (btp_point){4.25F * (float)i, (float)(i * 53 % 180)});
+    g_assert_nonnull(btp_convolve_fastest());
+    for (int rank = 0; btp_convolve_kernel(rank); rank++) {
+        btp_description seen[ANCHORS];
+
+        btp_network_describe(model->network, btp_convolve_kernel(rank), field, anchors, ANCHORS,
+                             seen);
+
+        g_autofree char *digest =
+            g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const uint8_t *)seen, sizeof seen);
+
+        g_test_message("kernel %d", rank);
+        g_assert_cmpstr(digest, ==, DESCRIPTIONS);
+    }
+}
+
+static float score(btp_matcher *matcher, test_reader reader, unsigned finger)
+{
+    g_autoptr(btp_picture) touch = scan_finger(reader, finger, FIRST_PROBE);
+
+    g_assert_cmpint(btp_matcher_read(matcher, &touch->image), ==, BTP_TOUCH_GOOD);
+    return btp_matcher_compare(matcher).score;
+}
+
+static void template_and_scores(const void *data)
+{
+    const __typeof__(*goldens) *golden = data;
+    test_reader reader = {.options = golden->options};
+    g_autoptr(btp_mosaic) mosaic = enrol_finger(reader, 1);
+    g_autoptr(GBytes) template = btp_template_new(BTP_SCHEME_RANK, test_seed, mosaic);
+    g_autofree char *digest = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, template);
+    g_autoptr(btp_matcher) matcher = matcher_for(BTP_SCHEME_RANK, mosaic);
+    float owner = score(matcher, reader, 1), stranger = score(matcher, reader, 2);
+
+    g_test_message("\"%s\", %aF, %aF", digest, owner, stranger);
+    g_assert_cmpstr(digest, ==, golden->template);
+    g_assert_cmpfloat(owner, ==, golden->owner_score);
+    g_assert_cmpfloat(stranger, ==, golden->stranger_score);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_assert_cmpint(sodium_init(), >=, 0);
+    g_test_add_func("/golden/kernels", every_kernel_describes_alike);
+    for (size_t i = 0; i < G_N_ELEMENTS(goldens); i++)
+        g_test_add_data_func(goldens[i].name, &goldens[i], template_and_scores);
+    return g_test_run();
+}
