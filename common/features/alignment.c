@@ -13,22 +13,32 @@ enum {
 #define SEEDS ((int)TUNE(SEEDS, 16))
 #define ROUNDS ((int)TUNE(ROUNDS, 4))
 
+/* Cosines below this one do not pull the touch into place. */
+#define PULLING_COSINE TUNE(SEARCH, 0.35F)
+/* What a cell's cosine is docked for lying a pitch away, when the best is chosen. */
+static const float NEARNESS = 0.07F;
+
 typedef struct {
     const btp_probe *probe;
     const btp_grid *grid;
     const int8_t *cosines;
-    float neutral;
+    float *highest; /* each anchor's cosine with its best cell anywhere */
 } comparison;
 
-/* How far an anchor's likeness to a cell lies above neutral; `absent` where there is no cell. */
-static inline float excess(const comparison *pair, int anchor, int column, int row, float absent)
+/* Negative where there is no cell. */
+static inline float cosine_at(const comparison *pair, int anchor, int column, int row)
 {
     int cell = btp_grid_find(pair->grid, column, row);
 
-    if (cell < 0)
-        return absent;
-    return (float)pair->cosines[anchor * pair->grid->count + cell] * (1.0F / INT8_MAX) -
-           pair->neutral;
+    return cell < 0 ? -1
+                    : (float)pair->cosines[anchor * pair->grid->count + cell] * (1.0F / INT8_MAX);
+}
+
+static inline float pull_at(const comparison *pair, int anchor, int column, int row)
+{
+    float above = cosine_at(pair, anchor, column, row) - PULLING_COSINE;
+
+    return (above + fabsf(above)) / 2;
 }
 
 /* The grid line at or before a position. The bias makes the cast round down. */
@@ -59,9 +69,11 @@ static int find_seeds(const comparison *pair, btp_tie seeds[MAX_SEEDS + 1])
     for (int anchor = 0; anchor < pair->probe->count; anchor++) {
         const int8_t *row = pair->cosines + (ptrdiff_t)anchor * pair->grid->count;
         int cell = best_cell(row, pair->grid->count), at = count;
+
+        pair->highest[anchor] = (float)row[cell] / INT8_MAX;
+
         btp_tie seed = {pair->probe->anchors[anchor], btp_grid_centre(pair->grid->place[cell]),
-                        pair->probe->weights[anchor] *
-                            ((float)row[cell] / INT8_MAX - pair->neutral)};
+                        pair->probe->weights[anchor] * (pair->highest[anchor] - PULLING_COSINE)};
 
         if (seed.trust <= 0)
             continue;
@@ -79,9 +91,9 @@ static float support(const comparison *pair, const btp_motion *motion)
 
     for (int anchor = 0; anchor < pair->probe->count; anchor++) {
         btp_point at = btp_motion_apply(motion, pair->probe->anchors[anchor]);
-        float above = excess(pair, anchor, nearest_line(at.x), nearest_line(at.y), 0);
+        float above = pull_at(pair, anchor, nearest_line(at.x), nearest_line(at.y));
 
-        total += pair->probe->weights[anchor] * (above + fabsf(above)) * above;
+        total += pair->probe->weights[anchor] * above * above;
     }
     return total;
 }
@@ -121,10 +133,7 @@ static btp_tie tie_nearby(const comparison *pair, int anchor, btp_point expected
 
     for (int row = top; row < top + 4; row++)
         for (int column = left; column < left + 4; column++) {
-            float above = excess(pair, anchor, column, row, 0);
-
-            above = (above + fabsf(above)) / 2;
-
+            float above = pull_at(pair, anchor, column, row);
             float pull = above * above * above * above;
 
             sum.x += pull * ((float)(column * BTP_GRID_PITCH) - expected.x);
@@ -137,56 +146,69 @@ static btp_tie tie_nearby(const comparison *pair, int anchor, btp_point expected
                      pair->probe->weights[anchor] * peak * peak * peak};
 }
 
-/*
- * Likeness counts for, and unlikeness against. Only a cell on the same ridge can match, and that
- * may be any of the four round the anchor. Off the enrolled skin, an anchor says nothing.
- */
-static float evidence(const comparison *pair, int anchor, btp_point at)
+/* Only a cell on the same ridge can match, and that may be any of the four round the anchor. */
+static btp_clue clue_at(const comparison *pair, int anchor, btp_point at)
 {
     int left = line_before(at.x), top = line_before(at.y);
-    float best = -1, present = 0;
+    float best = 0, offset = 0, sum = 0, present = 0;
 
     for (int corner = 0; corner < 4; corner++) {
         int column = left + corner % 2, row = top + corner / 2;
+        float cosine = cosine_at(pair, anchor, column, row);
         btp_point centre = {(float)(column * BTP_GRID_PITCH), (float)(row * BTP_GRID_PITCH)};
-        float above = excess(pair, anchor, column, row, -1);
+        float its_offset = btp_distance_squared(at, centre) / (BTP_GRID_PITCH * BTP_GRID_PITCH);
 
-        present += above > -1 ? 0.25F : 0;
-        above -= TUNE(FAR, 0.001) * btp_distance_squared(at, centre);
-        best = MAX(best, above);
+        if (cosine < 0)
+            continue;
+        if (present == 0 || cosine - NEARNESS * its_offset > best - NEARNESS * offset) {
+            best = cosine;
+            offset = its_offset;
+        }
+        sum += cosine;
+        present++;
     }
+    return (btp_clue){
+        .area = pair->probe->spacing * pair->probe->spacing * present / 4,
+        .value =
+            {
+                [BTP_CLUE_COSINE] = best,
+                [BTP_CLUE_NEIGHBOURS] = sum / MAX(present, 1),
+                [BTP_CLUE_RIVAL] = pair->highest[anchor],
+                [BTP_CLUE_OFFSET] = offset,
+                [BTP_CLUE_WEIGHT] = pair->probe->weights[anchor],
+            },
+    };
+}
 
-    float weight = pair->probe->weights[anchor];
+void btp_align_clues(const btp_probe *probe, const btp_grid *grid, const int8_t *cosines,
+                     btp_tie *ties, btp_clue *clues)
+{
+    btp_autosecret btp_point *placed = btp_secret_new((size_t)probe->count, sizeof *placed);
+    btp_autosecret float *highest = btp_secret_new((size_t)probe->count, sizeof *highest);
+    comparison pair = {probe, grid, cosines, highest};
+    btp_motion motion = {0};
 
-    best = MAX(best, -TUNE(FLOOR, 0.1) * present * present);
-    return (best + TUNE(SQ, 1) * MAX(best, 0) * best) * weight * (1 + TUNE(W2, 0) * (weight - 1));
+    memset(clues, 0, (size_t)probe->count * sizeof *clues);
+    if (grid->count == 0 || !best_motion(&pair, &motion))
+        return;
+    for (int anchor = 0; anchor < probe->count; anchor++)
+        placed[anchor] = btp_motion_apply(&motion, probe->anchors[anchor]);
+    for (int round = 0; round < ROUNDS; round++) {
+        for (int anchor = 0; anchor < probe->count; anchor++)
+            ties[anchor] = tie_nearby(&pair, anchor, placed[anchor]);
+        btp_warp(ties, probe->count, probe->anchors, probe->count, placed);
+    }
+    for (int anchor = 0; anchor < probe->count; anchor++)
+        clues[anchor] = clue_at(&pair, anchor, placed[anchor]);
 }
 
 float btp_align(const btp_model *model, const btp_probe *probe, const btp_grid *grid,
                 const int8_t *cosines, btp_tie *ties)
 {
-    comparison pair = {probe, grid, cosines, TUNE(SEARCH, 0.3)};
-    btp_autosecret btp_point *placed = btp_secret_new((size_t)probe->count, sizeof *placed);
-    btp_autosecret btp_tie *own = btp_secret_new((size_t)probe->count, sizeof *own);
-    btp_motion motion = {0};
-    float score = 0;
+    btp_autosecret btp_tie *spare =
+        ties ? NULL : btp_secret_new((size_t)probe->count, sizeof *spare);
+    btp_autosecret btp_clue *clues = btp_secret_new((size_t)probe->count, sizeof *clues);
 
-    if (grid->count == 0 || !best_motion(&pair, &motion))
-        return 0;
-    for (int anchor = 0; anchor < probe->count; anchor++)
-        placed[anchor] = btp_motion_apply(&motion, probe->anchors[anchor]);
-    for (int round = 0; round < ROUNDS; round++) {
-        for (int anchor = 0; anchor < probe->count; anchor++)
-            own[anchor] = tie_nearby(&pair, anchor, placed[anchor]);
-        btp_warp(own, probe->count, probe->anchors, probe->count, placed);
-    }
-    pair.neutral = TUNE(NEUTRAL, model->alignment.neutral_cosine);
-    for (int anchor = 0; anchor < probe->count; anchor++)
-        score += evidence(&pair, anchor, placed[anchor]);
-    if (ties)
-        memcpy(ties, own, (size_t)probe->count * sizeof *ties);
-    /* Each anchor speaks for the skin round it, so that denser anchors add no false certainty. */
-    float spacing = MIN(probe->spacing, TUNE(MAXSP, 16));
-
-    return score * (spacing * spacing + TUNE(SP0, 0)) / (100 + TUNE(SP0, 0));
+    btp_align_clues(probe, grid, cosines, ties ? ties : spare, clues);
+    return btp_evidence(&model->evidence, clues, probe->count);
 }

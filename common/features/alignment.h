@@ -1,6 +1,7 @@
 /* Lays a touch over an enrolled grid, and weighs the evidence that they show the same skin. */
 #pragma once
 
+#include "features/evidence.h"
 #include "features/grid.h"
 #include "features/probe.h"
 #include "features/warp.h"
@@ -11,3 +12,6 @@
  */
 float btp_align(const btp_model *model, const btp_probe *probe, const btp_grid *grid,
                 const int8_t *cosines, btp_tie *ties);
+/* The same short of the score, which is fitted on these clues. `ties` must not be NULL. */
+void btp_align_clues(const btp_probe *probe, const btp_grid *grid, const int8_t *cosines,
+                     btp_tie *ties, btp_clue *clues);

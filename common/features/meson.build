@@ -7,6 +7,7 @@ features_sources = files(
   'descriptor.c',
   'dirt.c',
   'enrolment.c',
+  'evidence.c',
   'field.c',
   'model.c',
   'network.c',

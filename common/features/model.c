@@ -46,9 +46,23 @@ static bool read_constants(GKeyFile *file, btp_model *model)
         .skin = number(&from, "skin", 0, 1),
         .contrast = number(&from, "contrast", 0, 1),
     };
-    from.group = "alignment";
-    model->alignment = (btp_alignment_constants){
-        .neutral_cosine = number(&from, "neutral-cosine", 0, 0.9),
+    from.group = "evidence";
+    model->evidence = (btp_evidence_constants){
+        .slope =
+            {
+                [BTP_CLUE_COSINE] = number(&from, "cosine", 0, 10),
+                [BTP_CLUE_NEIGHBOURS] = number(&from, "neighbours", -10, 10),
+                [BTP_CLUE_RIVAL] = number(&from, "rival", -10, 10),
+                [BTP_CLUE_OFFSET] = number(&from, "offset", -10, 10),
+                [BTP_CLUE_WEIGHT] = number(&from, "weight", -10, 10),
+            },
+        .neutral = number(&from, "neutral", -10, 10),
+        .curve = number(&from, "curve", 0, 100),
+        .mean_share = number(&from, "mean-share", -10, 100),
+        .area_bonus = number(&from, "area-bonus", -1, 1),
+    };
+    from.group = "enrolment";
+    model->enrolment = (btp_enrolment_constants){
         .link_score = number(&from, "link-score", 0.01, 1e3),
         .cell_weight = number(&from, "cell-weight", 0, 1),
     };

@@ -1,6 +1,7 @@
 /* A model: the front end's constants, the network's weights and the calibration made for them. */
 #pragma once
 
+#include "features/evidence.h"
 #include "features/field.h"
 #include "features/network.h"
 
@@ -13,10 +14,9 @@ typedef struct {
 } btp_touch_limits;
 
 typedef struct {
-    float neutral_cosine; /* at which two descriptors say nothing either way */
-    float link_score;     /* that joins a touch to an enrolment */
-    float cell_weight;    /* below which a cell is not worth storing */
-} btp_alignment_constants;
+    float link_score;  /* that joins a touch to an enrolment */
+    float cell_weight; /* below which a cell is not worth storing */
+} btp_enrolment_constants;
 
 typedef struct {
     float threshold;    /* for an account with one finger */
@@ -38,7 +38,8 @@ typedef struct btp_model {
     uint16_t number;
     btp_front_end front_end;
     btp_touch_limits least;
-    btp_alignment_constants alignment;
+    btp_evidence_constants evidence;
+    btp_enrolment_constants enrolment;
     btp_rank_constants rank;
     btp_key_constants key;
     btp_network *network;

@@ -18,8 +18,7 @@ enum {
     SPARE = 8,
     OUTPUTS = BTP_DESCRIPTOR_SIZE + 2 * SPARE,
     WEIGHT_HEAD = 0,
-    SKIN_HEAD = 1,
-    NEUTRAL_HEAD = 2
+    SKIN_HEAD = 1
 };
 
 static const float OUTPUT_UNIT = 1.0F / (1 << 26);
@@ -125,7 +124,6 @@ static btp_description read_outputs(const btp_layer *last, const uint32_t *sums,
     return (btp_description){
         .descriptor = btp_descriptor_from(value + SPARE),
         .weight = squash(head(value, WEIGHT_HEAD) / 2 + 1),
-        .neutral = 0.25F + squash(head(value, NEUTRAL_HEAD) / 2) / 2,
         .skin = squash(head(value, SKIN_HEAD)),
     };
 }

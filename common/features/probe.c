@@ -65,7 +65,6 @@ btp_probe *btp_probe_new(int room)
     probe->anchors = btp_secret_new((size_t)room, sizeof *probe->anchors);
     probe->descriptors = btp_secret_new((size_t)room, sizeof *probe->descriptors);
     probe->weights = btp_secret_new((size_t)room, sizeof *probe->weights);
-    probe->neutrals = btp_secret_new((size_t)room, sizeof *probe->neutrals);
     return probe;
 }
 
@@ -86,7 +85,6 @@ static btp_probe *describe(const btp_model *model, const btp_field *field, float
     for (int i = 0; i < probe->count; i++) {
         probe->descriptors[i] = seen[i].descriptor;
         probe->weights[i] = seen[i].weight;
-        probe->neutrals[i] = seen[i].neutral;
         probe->skin += seen[i].skin / (float)probe->count;
     }
     return probe;
@@ -127,6 +125,5 @@ void btp_probe_free(btp_probe *probe)
     btp_secret_free(probe->anchors);
     btp_secret_free(probe->descriptors);
     btp_secret_free(probe->weights);
-    btp_secret_free(probe->neutrals);
     btp_secret_free(probe);
 }

@@ -8,9 +8,8 @@ typedef struct {
     int count;
     btp_point *anchors;
     btp_descriptor *descriptors;
-    float *weights; /* these two as in btp_description */
-    float *neutrals;
-    float spacing; /* between neighbouring anchors */
+    float *weights; /* as in btp_description */
+    float spacing;  /* between neighbouring anchors */
     float skin;
     float contrast;
 } btp_probe;

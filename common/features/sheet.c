@@ -74,7 +74,7 @@ bool btp_sheet_locate(const btp_sheet *sheet, const btp_probe *probe, btp_tie *t
         btp_descriptor_compare(&probe->descriptors[i], sheet->means, cells,
                                cosines + (ptrdiff_t)i * cells);
     return btp_align(sheet->model, probe, &sheet->grid, cosines, ties) >=
-           TUNE(LINK, sheet->model->alignment.link_score);
+           TUNE(LINK, sheet->model->enrolment.link_score);
 }
 
 static void add_sighting(btp_sheet *sheet, int place, btp_point anchor, const btp_description *seen)
@@ -90,12 +90,16 @@ static void add_sighting(btp_sheet *sheet, int place, btp_point anchor, const bt
     btp_cell *cell = &growing->cell;
     btp_descriptor sighting = btp_descriptor_turn(&seen->descriptor);
     float weight = seen->weight * seen->weight;
+    /* Weights differ little, yet a patch cut off by the edge should hardly count. */
+    float say = weight * weight * weight * weight;
+
+    say *= say;
 
     if (btp_descriptor_cosine(&cell->mean, &sighting) <=
         btp_descriptor_cosine(&cell->mean, &seen->descriptor))
         sighting = seen->descriptor;
     for (int i = 0; i < BTP_DESCRIPTOR_SIZE; i++)
-        growing->sum[i] += weight * weight * (float)sighting.value[i];
+        growing->sum[i] += say * (float)sighting.value[i];
     cell->column = (uint8_t)(place % BTP_GRID_SIDE);
     cell->row = (uint8_t)(place / BTP_GRID_SIDE);
     cell->weight += weight;
@@ -145,7 +149,7 @@ static int cells_reaching(const btp_sheet *sheet, float weight)
 btp_mosaic *btp_sheet_mosaic(const btp_sheet *sheet, btp_reader_traits reader)
 {
     const btp_model *model = sheet->model;
-    float least = TUNE(CELLW, model->alignment.cell_weight);
+    float least = TUNE(CELLW, model->enrolment.cell_weight);
 
     while (cells_reaching(sheet, least) > BTP_MOSAIC_MAX_CELLS)
         least += 0.02F;

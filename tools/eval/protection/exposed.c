@@ -110,7 +110,6 @@ btp_probe *btp_exposed_recover(const btp_exposed *exposed, const btp_background 
 
         probe->anchors[i] = btp_grid_centre(exposed->grid.place[cell]);
         probe->weights[i] = 1;
-        probe->neutrals[i] = 0.5F;
         memcpy(codes + (size_t)i * words, exposed->codes + (size_t)cell * words,
                words * sizeof *codes);
     }
