@@ -39,7 +39,7 @@ class TestEachResult:
         enrolled.await_log(f"lockout of {enrolled.user}")
 
     def test_not_enrolled(self, enrolled):
-        for user in "nobody", "no-such-account":
+        for user in "daemon", "no-such-account":
             login = enrolled.login(probe(OWNER), user=user)
             assert login.lines == [f"result: {UNAVAILABLE}"]
 
