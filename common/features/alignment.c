@@ -5,16 +5,16 @@
 
 #include "base/secret.h"
 #include "base/vector.h"
-#include "tune.h"
 
 enum {
-    MAX_SEEDS = 32
+    SEEDS = 14,
+    ROUNDS = 5
 };
-#define SEEDS ((int)TUNE(SEEDS, 16))
-#define ROUNDS ((int)TUNE(ROUNDS, 4))
 
 /* Cosines below this one do not pull the touch into place. */
-#define PULLING_COSINE TUNE(SEARCH, 0.35F)
+static const float PULLING_COSINE = 0.28F;
+/* How far two seeds' distance may differ between the touches: in pixels, and as a share. */
+static const float SEED_SLACK = 4, SEED_STRETCH = 0.1F;
 /* What a cell's cosine is docked for lying a pitch away, when the best is chosen. */
 static const float NEARNESS = 0.07F;
 
@@ -62,7 +62,7 @@ BTP_VECTORISED static int best_cell(const int8_t *cosines, int count)
 }
 
 /* The anchors that match some cell most convincingly, wherever it lies, best first. */
-static int find_seeds(const comparison *pair, btp_tie seeds[MAX_SEEDS + 1])
+static int find_seeds(const comparison *pair, btp_tie seeds[SEEDS + 1])
 {
     int count = 0;
 
@@ -101,7 +101,7 @@ static float support(const comparison *pair, const btp_motion *motion)
 /* Two seeds fix a motion, if they lie about as far apart in both touches. */
 static bool best_motion(const comparison *pair, btp_motion *best)
 {
-    btp_tie seeds[MAX_SEEDS + 1];
+    btp_tie seeds[SEEDS + 1];
     int count = find_seeds(pair, seeds);
     float most = 0;
 
@@ -110,7 +110,8 @@ static bool best_motion(const comparison *pair, btp_motion *best)
             float here = sqrtf(btp_distance_squared(seeds[a].from, seeds[b].from));
             float there = sqrtf(btp_distance_squared(seeds[a].to, seeds[b].to));
 
-            if (there < 2 * BTP_GRID_PITCH || fabsf(here - there) > TUNE(SLACK, 4) + 0.1F * here)
+            if (there < 2 * BTP_GRID_PITCH ||
+                fabsf(here - there) > SEED_SLACK + SEED_STRETCH * here)
                 continue;
 
             btp_motion motion = btp_motion_fit((btp_tie[]){seeds[a], seeds[b]}, 2);

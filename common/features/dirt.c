@@ -3,13 +3,14 @@
 #include <math.h>
 
 #include "base/vector.h"
-#include "tune.h"
 
 /* In blocks. Ridges can agree by chance over a smaller window. */
-#define WINDOW_RADIUS ((int)TUNE(DWIN, 4))
-#define MARGIN_RADIUS ((int)TUNE(DMARGIN, 3))
+enum {
+    WINDOW_RADIUS = 4,
+    MARGIN_RADIUS = 3
+};
 
-#define STUCK_LIKENESS TUNE(STUCK, 0.85F)
+static const float STUCK_LIKENESS = 0.85F;
 static const float UNMOVED_LIKENESS = 0.5F;
 static const float UNMOVED_SHARE = 0.8F;
 /* Blank glass is alike everywhere, but has nothing to erase. */
@@ -67,7 +68,7 @@ int btp_dirt_mark(btp_plane *dirt, const btp_field *a, const btp_plane *likeness
     g_autoptr(btp_plane) spread = btp_plane_blur(stuck, MARGIN_RADIUS);
 
     for (int i = 0; i < btp_plane_size(dirt); i++)
-        if (spread->value[i] > TUNE(DSPREAD, 0.03F) && dirt->value[i] == 0) {
+        if (spread->value[i] > 0.03F && dirt->value[i] == 0) {
             dirt->value[i] = 1;
             marked += a->area->value[i] > 0.5F;
         }

@@ -2,7 +2,6 @@
 
 #include "base/secret.h"
 #include "features/alignment.h"
-#include "tune.h"
 
 enum {
     PLACES = BTP_GRID_SIDE * BTP_GRID_SIDE
@@ -74,7 +73,7 @@ bool btp_sheet_locate(const btp_sheet *sheet, const btp_probe *probe, btp_tie *t
         btp_descriptor_compare(&probe->descriptors[i], sheet->means, cells,
                                cosines + (ptrdiff_t)i * cells);
     return btp_align(sheet->model, probe, &sheet->grid, cosines, ties) >=
-           TUNE(LINK, sheet->model->enrolment.link_score);
+           sheet->model->enrolment.link_score;
 }
 
 static void add_sighting(btp_sheet *sheet, int place, btp_point anchor, const btp_description *seen)
@@ -149,7 +148,7 @@ static int cells_reaching(const btp_sheet *sheet, float weight)
 btp_mosaic *btp_sheet_mosaic(const btp_sheet *sheet, btp_reader_traits reader)
 {
     const btp_model *model = sheet->model;
-    float least = TUNE(CELLW, model->enrolment.cell_weight);
+    float least = model->enrolment.cell_weight;
 
     while (cells_reaching(sheet, least) > BTP_MOSAIC_MAX_CELLS)
         least += 0.02F;

@@ -4,12 +4,11 @@
 
 #include "base/secret.h"
 #include "base/vector.h"
-#include "tune.h"
 
 /* How far, in pixels, a stretch carries along the skin. */
-#define REACH TUNE(REACH, 26)
+static const float REACH = 26;
 /* The trust that holds a point to the rigid motion when no tie is near. */
-#define STIFFNESS TUNE(STIFF, 0.05F)
+static const float STIFFNESS = 0.05F;
 
 btp_motion btp_motion_fit(const btp_tie *ties, int count)
 {

@@ -5,7 +5,6 @@
 
 #include "base/secret.h"
 #include "features/alignment.h"
-#include "features/tune.h"
 #include "protect/rank_compare.h"
 #include "protect/scheme.h"
 
@@ -16,12 +15,11 @@ enum {
     PROBE_BUDGET = 112,
 };
 
-/* Each anchor has two codes, one for each way round. */
 typedef struct {
     const btp_model *model;
     const btp_probe *probe;
+    uint32_t *codes;
     int8_t *cosines; /* room to compare in, taken once for all fingers */
-    uint32_t codes[];
 } rank_probe;
 
 void btp_rank_hash_descriptors(const btp_rank_hash *hash, const btp_descriptor *descriptors,
@@ -86,29 +84,37 @@ static void *parse_body(btp_source *body, G_GNUC_UNUSED const uint8_t seed[BTP_S
     return g_steal_pointer(&template);
 }
 
-static void *prepare(const uint8_t seed[BTP_SEED_SIZE], const btp_model *model,
-                     const btp_probe *probe)
+uint32_t *btp_rank_hash_probe(const uint8_t seed[BTP_SEED_SIZE], const btp_probe *probe)
 {
-    size_t codes = 2 * (size_t)probe->count;
+    size_t count = 2 * (size_t)probe->count;
     g_autoptr(btp_rank_hash) hash = btp_rank_hash_new(BTP_RANK_SHAPE, seed);
-    btp_autosecret btp_descriptor *both_ways = btp_secret_new(codes, sizeof *both_ways);
-    rank_probe *prepared =
-        btp_secret_new(1, sizeof *prepared + codes * sizeof(uint32_t[BTP_RANK_CODE_WORDS]));
+    btp_autosecret btp_descriptor *both_ways = btp_secret_new(count, sizeof *both_ways);
+    uint32_t *codes = btp_secret_new(count, sizeof(uint32_t[BTP_RANK_CODE_WORDS]));
 
-    for (size_t i = 0; i < codes; i += 2) {
+    for (size_t i = 0; i < count; i += 2) {
         both_ways[i] = probe->descriptors[i / 2];
         both_ways[i + 1] = btp_descriptor_turn(&both_ways[i]);
     }
-    btp_rank_hash_descriptors(hash, both_ways, (int)codes, prepared->codes);
+    btp_rank_hash_descriptors(hash, both_ways, (int)count, codes);
+    return codes;
+}
+
+static void *prepare(const uint8_t seed[BTP_SEED_SIZE], const btp_model *model,
+                     const btp_probe *probe)
+{
+    rank_probe *prepared =
+        btp_secret_new(1, sizeof *prepared + (size_t)probe->count * BTP_MOSAIC_MAX_CELLS);
+
     prepared->model = model;
     prepared->probe = probe;
-    prepared->cosines = btp_secret_new((size_t)probe->count, BTP_MOSAIC_MAX_CELLS);
+    prepared->codes = btp_rank_hash_probe(seed, probe);
+    prepared->cosines = (int8_t *)(prepared + 1);
     return prepared;
 }
 
 static void free_prepared(void *prepared)
 {
-    btp_secret_free(((rank_probe *)prepared)->cosines);
+    btp_secret_free(((rank_probe *)prepared)->codes);
     btp_secret_free(prepared);
 }
 

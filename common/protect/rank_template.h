@@ -3,6 +3,7 @@
 
 #include "features/grid.h"
 #include "features/mosaic.h"
+#include "features/probe.h"
 #include "protect/rank_hash.h"
 
 #define BTP_RANK_M 512
@@ -21,5 +22,7 @@ typedef struct {
 /* One code, of BTP_RANK_CODE_WORDS, for each descriptor. */
 void btp_rank_hash_descriptors(const btp_rank_hash *hash, const btp_descriptor *descriptors,
                                int count, uint32_t *codes);
+/* Two codes for each anchor, one for each way round, in memory from btp_secret_new. */
+uint32_t *btp_rank_hash_probe(const uint8_t seed[BTP_SEED_SIZE], const btp_probe *probe);
 /* The code of a cell, as btp_rank_hash_apply lays it out. */
 void btp_rank_template_code(const btp_rank_template *template, int cell, uint32_t *code);

@@ -1,1 +1,1 @@
-shared_library('btp-bridge', 'bridge.c', dependencies: features_dep, build_by_default: false)
+shared_library('btp-bridge', 'bridge.c', 'bridge_clues.c', dependencies: protect_dep)
