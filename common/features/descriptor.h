@@ -29,7 +29,7 @@ typedef struct {
     float y;
 } btp_point;
 
-/* The reader as an enrolment saw it, in steps too coarse to tell one finger from another. */
+/* The reader as an enrolment saw it, in coarse steps: quarter octaves and half octaves. */
 typedef struct {
     uint8_t scale;
     uint8_t contrast;

@@ -2,17 +2,18 @@
 
 #include <string.h>
 
+/* A symbol is one bit, so the symbols that differ are the bits that do. */
+G_STATIC_ASSERT(BTP_RANK_K == 2);
 enum {
-    WORDS = BTP_RANK_CODE_WORDS / 2,
-    PLANE_WORDS = WORDS / BTP_RANK_PLANES
+    WORDS = BTP_RANK_CODE_WORDS / 2
 };
 
 /* Two codes at an angle a differ in a / pi of their symbols. The cubic is close to cos a. */
 static inline int8_t cosine(int differing)
 {
-    float near = (float)MAX(BTP_RANK_M - 2 * differing, 0) / BTP_RANK_M;
+    int near = MAX(256 - differing * 512 / BTP_RANK_M, 0);
 
-    return (int8_t)(near * (1.56F - 0.56F * near * near) * INT8_MAX);
+    return (int8_t)(near * (198 * 65536 / 16 - 71 * near * near / 16) >> 20);
 }
 
 static inline __attribute__((always_inline)) void compare_all(const btp_rank_template *template,
@@ -20,30 +21,33 @@ static inline __attribute__((always_inline)) void compare_all(const btp_rank_tem
                                                               int8_t *restrict cosines)
 {
     int cells = template->grid.count;
+    uint64_t differing[BTP_MOSAIC_MAX_CELLS];
 
     for (int anchor = 0; anchor < anchors; anchor++, cosines += cells) {
         uint64_t ways[2][WORDS];
 
         memcpy(ways, codes + (ptrdiff_t)anchor * 2 * BTP_RANK_CODE_WORDS, sizeof ways);
+        /* Two loops, because the compiler makes vector code of each but not of both in one. */
         for (int cell = 0; cell < cells; cell++) {
-            int64_t differing[2] = {0};
+            uint64_t straight = 0, turned = 0;
 
-#pragma GCC unroll 16
-            for (int word = 0; word < 2 * PLANE_WORDS; word++) {
-                uint64_t differs = 0;
-
-                for (int at = word / 2; at < WORDS; at += PLANE_WORDS)
-                    differs |= ways[word % 2][at] ^ template->codes[at][cell];
-                differing[word % 2] += __builtin_popcountll(differs);
+#pragma GCC unroll 8
+            for (int word = 0; word < WORDS; word++) {
+                straight +=
+                    (uint64_t)__builtin_popcountll(ways[0][word] ^ template->codes[word][cell]);
+                turned +=
+                    (uint64_t)__builtin_popcountll(ways[1][word] ^ template->codes[word][cell]);
             }
-            cosines[cell] = cosine((int)MIN(differing[0], differing[1]));
+            differing[cell] = MIN(straight, turned);
         }
+        for (int cell = 0; cell < cells; cell++)
+            cosines[cell] = cosine((int)differing[cell]);
     }
 }
 
 #ifdef __x86_64__
 /* target_clones cannot ask for this extension. */
-__attribute__((target("avx512vpopcntdq,avx512bw,avx512dq"))) static void
+__attribute__((target("avx512vpopcntdq,avx512bw"))) static void
 compare_wide(const btp_rank_template *template, const uint32_t *codes, int anchors, int8_t *cosines)
 {
     compare_all(template, codes, anchors, cosines);

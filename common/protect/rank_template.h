@@ -6,12 +6,12 @@
 #include "features/probe.h"
 #include "protect/rank_hash.h"
 
+/* docs/accuracy.md says why these were chosen. */
 #define BTP_RANK_M 512
-#define BTP_RANK_PLANES 1
+#define BTP_RANK_K 2
 #define BTP_RANK_P 1
-#define BTP_RANK_SHAPE                                                                             \
-    ((btp_rank_shape){BTP_DESCRIPTOR_SIZE, BTP_RANK_M, 1 << BTP_RANK_PLANES, BTP_RANK_P})
-#define BTP_RANK_CODE_WORDS (BTP_RANK_M * BTP_RANK_PLANES / 32)
+#define BTP_RANK_SHAPE ((btp_rank_shape){BTP_DESCRIPTOR_SIZE, BTP_RANK_M, BTP_RANK_K, BTP_RANK_P})
+#define BTP_RANK_CODE_WORDS (BTP_RANK_M / 32)
 
 typedef struct {
     btp_grid grid;
