@@ -193,6 +193,16 @@ EXPORT int pam_sm_authenticate(pam_handle_t *pam, int flags UNUSED, int argc, co
 }
 
 /*
+ * login tries one name after another on a handle, and a line above ours may let the last one in
+ * without our seeing it. sudo moves the name that it has authenticated to PAM_RUSER.
+ */
+static bool is_still_about(const pam_handle_t *pam, const char *user)
+{
+    return user[0] && (strcmp(user, btp_host_item(pam, PAM_USER)) == 0 ||
+                       strcmp(user, btp_host_item(pam, PAM_RUSER)) == 0);
+}
+
+/*
  * A host sets credentials once the whole stack has succeeded, so if we saw that call and did not
  * grant it, the user has logged in another way. Remote logins do not count, as sshd may follow a
  * wrong password with a key on the same handle.
@@ -207,7 +217,7 @@ EXPORT int pam_sm_setcred(pam_handle_t *pam, int flags, int argc, const char **a
 
     if (!call || (unsigned)flags & PAM_DELETE_CRED)
         return PAM_SUCCESS;
-    if (call->user[0] && call->result != PAM_SUCCESS && geteuid() == 0 &&
+    if (is_still_about(pam, call->user) && call->result != PAM_SUCCESS && geteuid() == 0 &&
         btp_options_parse(pam, argc, argv, &options) &&
         make_request(pam, &options, call->user, &request) && !request.remote) {
         request.kind = BTP_REQUEST_LOGGED_IN;

@@ -9,7 +9,7 @@
  *     authenticate, setcred, delete-cred     call libpam
  *     login                                  authenticate, then setcred if that succeeded
  *     silent                                 pass PAM_SILENT from here on
- *     user=, rhost=, tty=                    set an item
+ *     user=, ruser=, rhost=, tty=            set an item
  *     usage                                  print the heap in use and the open descriptors
  *     pause                                  first only: wait for a line, then start PAM
  *     repeat=N                               first only: run the rest N times, each on a new handle
@@ -114,6 +114,8 @@ static int run_step(pam_handle_t *pam, const char *step, int *flags, int last)
         print_usage();
     } else if ((value = value_of(step, "user="))) {
         pam_set_item(pam, PAM_USER, value);
+    } else if ((value = value_of(step, "ruser="))) {
+        pam_set_item(pam, PAM_RUSER, value);
     } else if ((value = value_of(step, "rhost="))) {
         pam_set_item(pam, PAM_RHOST, value);
     } else if ((value = value_of(step, "tty="))) {

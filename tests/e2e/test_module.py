@@ -258,7 +258,7 @@ def test_the_secret_is_opt_in_and_for_root(machine, scripted, accounts, caller, 
 
 class TestLoggedInAnotherWay:
     def test_is_reported_for_the_user_who_gave_the_password(self, as_root, machine, scripted):
-        steps = "authenticate", "user=root", "setcred", "setcred"
+        steps = "ruser=alice", "authenticate", "user=root", "setcred", "setcred"
         login = machine.start_login(*steps, user="alice", stack=machine.password_stack())
         scripted.answer(verdict("TURNED_OFF"))
         login.write_line(PASSWORD)
@@ -278,6 +278,15 @@ class TestLoggedInAnotherWay:
     )
     def test_is_not_reported(self, as_root, machine, scripted, password, steps):
         machine.login_by_password(password, steps)
+        assert not scripted.has_caller()
+
+    def test_is_not_reported_for_an_earlier_name_on_the_handle(self, as_root, machine, scripted):
+        guest = "auth sufficient pam_succeed_if.so quiet user = root"
+        stack = [guest, *machine.password_stack("watch-only")]
+        steps = "authenticate", "user=root", "authenticate", "setcred"
+        login = machine.start_login(*steps, user="nobody", stack=stack)
+        login.write_line("wrong")
+        assert login.finish().said("result")[:2] == ["PAM_AUTH_ERR", "PAM_SUCCESS"]
         assert not scripted.has_caller()
 
     def test_is_not_reported_by_an_ordinary_user(self, machine, scripted, accounts):
