@@ -14,8 +14,7 @@
 
 /* Past the verifier's own deadline, so that its verdict comes first and can name the cause. */
 #define GRACE_MS 1000
-/* A refusal comes sooner than this, and then neither the terminal nor typed-ahead text is touched.
- */
+/* A refusal comes sooner, and then neither the terminal nor typed-ahead text is touched. */
 #define HOLD_AFTER_MS 100
 /* For room in the verifier's backlog. */
 #define CONNECT_S 2

@@ -30,30 +30,39 @@ bool btp_terminal_is_held(const btp_terminal *terminal)
     return terminal->signals >= 0;
 }
 
-void btp_terminal_hold(btp_terminal *terminal)
+static bool defer_signals(btp_terminal *terminal)
 {
     sigset_t deferred;
-
-    if (terminal->fd < 0 || btp_terminal_is_held(terminal) ||
-        tcgetattr(terminal->fd, &terminal->found_modes) != 0)
-        return;
 
     sigemptyset(&deferred);
     for (size_t i = 0; i < sizeof deferred_signals / sizeof *deferred_signals; i++)
         sigaddset(&deferred, deferred_signals[i]);
     /* Polled but never read, so that the signal stays pending for the host. */
     terminal->signals = signalfd(-1, &deferred, SFD_CLOEXEC);
-    if (terminal->signals < 0)
-        return;
-    pthread_sigmask(SIG_BLOCK, &deferred, &terminal->found_mask);
+    return terminal->signals >= 0 &&
+           pthread_sigmask(SIG_BLOCK, &deferred, &terminal->found_mask) == 0;
+}
 
+void btp_terminal_hold(btp_terminal *terminal)
+{
     /* Canonical mode would hide a half-typed password, which the next prompt then throws away. */
-    struct termios modes = terminal->found_modes;
+    const tcflag_t unwanted = ECHO | ECHONL | ISIG | ICANON | IEXTEN;
+    struct termios modes;
 
-    modes.c_lflag &= ~(tcflag_t)(ECHO | ECHONL | ISIG | ICANON | IEXTEN);
+    if (terminal->fd < 0 || tcgetattr(terminal->fd, &modes) != 0 ||
+        !(btp_terminal_is_held(terminal) || defer_signals(terminal)))
+        return;
+    if (!terminal->changed_modes)
+        terminal->found_modes = modes;
+    /* Another login in the pipeline may have got here first. Its modes are not ours to put back. */
+    if (!(modes.c_lflag & unwanted))
+        return;
+
+    modes.c_lflag &= ~unwanted;
     modes.c_cc[VMIN] = 1;
     modes.c_cc[VTIME] = 0;
     tcsetattr(terminal->fd, TCSANOW, &modes);
+    terminal->changed_modes = true;
 }
 
 static void erase_character(btp_terminal *terminal)
@@ -110,7 +119,8 @@ void btp_terminal_close(btp_terminal *terminal, bool discard_input)
     if (btp_terminal_is_held(terminal)) {
         if (discard_input)
             tcflush(terminal->fd, TCIFLUSH);
-        tcsetattr(terminal->fd, TCSANOW, &terminal->found_modes);
+        if (terminal->changed_modes)
+            tcsetattr(terminal->fd, TCSANOW, &terminal->found_modes);
         close(terminal->signals);
         pthread_sigmask(SIG_SETMASK, &terminal->found_mask, NULL);
     }

@@ -13,6 +13,7 @@ typedef struct {
     int fd;      /* -1 unless the host is the foreground job of a terminal */
     int signals; /* -1 unless held; readable once a signal wants to stop or end the host */
     struct termios found_modes;
+    bool changed_modes;
     sigset_t found_mask;
     char line[PAM_MAX_RESP_SIZE]; /* typed so far, with a NUL */
     size_t length;
@@ -34,7 +35,8 @@ typedef enum {
 
 /* Changes nothing on the terminal. `terminal` starts as BTP_TERMINAL_NONE. */
 btp_job btp_terminal_open(btp_terminal *terminal);
-/* Turns echo and signal keys off, and defers the signals that would leave them so. */
+/* Turns echo and signal keys off, and defers the signals that would leave them so. Call it for each
+ * prompt. */
 void btp_terminal_hold(btp_terminal *terminal);
 bool btp_terminal_is_held(const btp_terminal *terminal);
 /* Takes the keys that have arrived, up to the end of one line. */

@@ -118,6 +118,24 @@ def test_standard_input_is_not_read(machine, scripted):
     assert "PAM_SUCCESS" in terminal.screen and "kept-piped" in terminal.screen
 
 
+def test_two_logins_in_one_pipeline_share_the_terminal(machine, scripted):
+    """The second finds echo already off, and ends last."""
+    quiet = "until stty -a </dev/tty | grep -q ' -echo '; do sleep 0.01; done"
+    terminal = Terminal(machine, f"{host(machine)} >&2 | {{ {quiet}; {host(machine)}; }}")
+    scripted.answer(prompt())
+    terminal.await_touch()
+    with scripted.set_aside() as first:
+        scripted.answer(prompt())
+        terminal.await_touch()
+        first.sendall(verdict("MATCH"))
+        terminal.expect("PAM_SUCCESS")
+    scripted.send(prompt())
+    terminal.await_touch()
+    terminal.type(PASSWORD + "\r")
+    assert terminal.finish() == 0
+    assert PASSWORD not in terminal.screen
+
+
 def in_background(command):
     return shlex.join(["sh", "-mc", command + " </dev/null & wait $!"])
 

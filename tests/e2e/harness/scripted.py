@@ -71,6 +71,10 @@ class ScriptedVerifier:
         self.send(*frames)
         return request
 
+    def set_aside(self):
+        """The present connection, which accepting another will then leave open."""
+        return self._connection.dup()
+
     def hang_up(self):
         if self._connection:
             self._connection.close()
