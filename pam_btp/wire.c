@@ -18,15 +18,6 @@ static bool send_frame(int socket, uint8_t *frame, size_t size)
     return sent == (ssize_t)size;
 }
 
-static void put_name(btp_sink *sink, const char *name, size_t size)
-{
-    const size_t length = strnlen(name, size);
-
-    btp_put(sink, name, length);
-    for (size_t i = length; i < size; i++)
-        btp_put_u8(sink, 0);
-}
-
 bool btp_send_request(int socket, const btp_request *request)
 {
     uint8_t frame[BTP_REQUEST_SIZE];
@@ -38,8 +29,8 @@ bool btp_send_request(int socket, const btp_request *request)
     btp_put_u16(&sink, request->timeout_s);
     btp_put_u8(&sink, request->remote);
     btp_put_u8(&sink, request->wants_secret);
-    put_name(&sink, request->user, sizeof request->user);
-    put_name(&sink, request->service, sizeof request->service);
+    btp_put(&sink, request->user, sizeof request->user);
+    btp_put(&sink, request->service, sizeof request->service);
     return send_frame(socket, frame, sizeof frame);
 }
 

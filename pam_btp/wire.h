@@ -40,7 +40,8 @@ typedef enum {
 
 typedef struct {
     btp_request_kind kind;
-    /* Neither is empty. Both are the caller's bytes: escape them before logging. */
+    /* Neither is empty, and zeros follow. Both are the caller's bytes: escape them before logging.
+     */
     char user[BTP_WIRE_USER_SIZE];
     char service[BTP_WIRE_SERVICE_SIZE];
     uint8_t max_tries;  /* 1 to BTP_WIRE_MAX_TRIES; a poor touch is not a try */
@@ -63,7 +64,6 @@ typedef enum {
     BTP_ADVICE_PRESS_HARDER, /* faint */
     BTP_ADVICE_CENTRE,       /* the rest come from the reader */
     BTP_ADVICE_SWIPE_LONGER,
-    BTP_ADVICE_SWIPE_SLOWER,
     BTP_ADVICE_LIFT,
     BTP_ADVICE_COUNT,
 } btp_advice;

@@ -28,7 +28,6 @@ static const char *const advice[BTP_ADVICE_COUNT] = {
     [BTP_ADVICE_PRESS_HARDER] = N_("The print was too faint. Touch more firmly."),
     [BTP_ADVICE_CENTRE] = N_("The finger was off the centre of the reader."),
     [BTP_ADVICE_SWIPE_LONGER] = N_("The swipe was too short."),
-    [BTP_ADVICE_SWIPE_SLOWER] = N_("The swipe was too fast."),
     [BTP_ADVICE_LIFT] = N_("Lift your finger first."),
 };
 
