@@ -3,6 +3,7 @@
 
 #include "doctor.h"
 #include "store/area.h"
+#include "store/keygen.h"
 #include "store/shelf.h"
 #include "store/tally.h"
 

@@ -8,6 +8,7 @@
 #include "failure.h"
 #include "features/enrolment.h"
 #include "store/enrol.h"
+#include "store/keygen.h"
 #include "store/revoke.h"
 #include "touch.h"
 

@@ -42,33 +42,19 @@ void btp_output_json(const char *event, const btp_member *members)
     fflush(stdout);
 }
 
-G_GNUC_PRINTF(1, 0) static void say(const char *format, va_list arguments)
-{
-    if (use_json)
-        return;
-
-    g_autofree char *line = g_strdup_vprintf(format, arguments);
-    g_autofree char *escaped = btp_escape(line);
-
-    puts(escaped);
-    fflush(stdout);
-}
-
 void btp_say(const char *format, ...)
 {
     va_list arguments;
 
-    va_start(arguments, format);
-    say(format, arguments);
-    va_end(arguments);
-}
+    if (use_json)
+        return;
 
-void btp_output(const char *event, const btp_member *members, const char *format, ...)
-{
-    va_list arguments;
-
-    btp_output_json(event, members);
     va_start(arguments, format);
-    say(format, arguments);
+    g_autofree char *line = g_strdup_vprintf(format, arguments);
     va_end(arguments);
+
+    g_autofree char *escaped = btp_escape(line);
+
+    puts(escaped);
+    fflush(stdout);
 }

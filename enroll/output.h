@@ -21,9 +21,7 @@ typedef struct {
 #define BTP_MEMBERS(...) ((const btp_member[]){__VA_ARGS__, {0}})
 
 void btp_output_use_json(bool json);
-/* One line, flushed, with all text escaped. */
-void btp_output(const char *event, const btp_member *members, const char *format, ...)
-    G_GNUC_PRINTF(3, 4);
-/* Only for people, and only for programs. */
+/* One line, flushed, with all text escaped: only for people, only for programs, and for both. */
 void btp_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void btp_output_json(const char *event, const btp_member *members);
+#define btp_output(event, members, ...) (btp_output_json(event, members), btp_say(__VA_ARGS__))

@@ -37,7 +37,9 @@ static bool try_one_touch(const btp_command *command, btp_login *login, btp_read
     btp_autosecret btp_attempt *attempt = btp_secret_new(1, sizeof *attempt);
     btp_image image;
 
-    if (!btp_login_use_reader(login, btp_reader_describe(reader)->model, error) ||
+    /* Only now, so that the reader's helper was not forked from a process that holds keys. */
+    if (!btp_login_load(login, error) ||
+        !btp_login_use_reader(login, btp_reader_describe(reader)->model, error) ||
         !btp_touch_ask(command, reader, members, &image, error))
         return false;
 
@@ -67,8 +69,7 @@ static btp_login *begin(const btp_command *command, const btp_config *config,
 {
     g_autoptr(btp_login) login = btp_login_begin(command->store, config, account, NULL, error);
 
-    if (!login || (finger && !btp_login_use_finger(login, *finger, error)) ||
-        !btp_login_load(login, error))
+    if (!login || (finger && !btp_login_use_finger(login, *finger, error)))
         return NULL;
     return g_steal_pointer(&login);
 }

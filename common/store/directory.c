@@ -28,27 +28,26 @@ static bool fail_to_open(const char *path, GError **error)
 }
 
 static bool check(const btp_store *store, int fd, const char *path, mode_t type,
-                  btp_exposure exposure, GError **error)
+                  btp_exposure exposure, struct stat *status, GError **error)
 {
-    struct stat status;
-
-    if (fstat(fd, &status) != 0)
+    if (fstat(fd, status) != 0)
         return btp_fail_errno(error, "examine", path);
-    if ((status.st_mode & S_IFMT) != type)
+    if ((status->st_mode & S_IFMT) != type)
         return btp_fail(error, UNSAFE, "%s is not a %s", path,
                         type == S_IFDIR ? "directory" : "regular file");
-    if (status.st_uid != 0 && status.st_uid != store->owner)
-        return btp_fail(error, UNSAFE, "%s belongs to uid %u, not to uid %u", path, status.st_uid,
+    if (status->st_uid != 0 && status->st_uid != store->owner)
+        return btp_fail(error, UNSAFE, "%s belongs to uid %u, not to uid %u", path, status->st_uid,
                         store->owner);
-    if (status.st_mode & (S_IWGRP | S_IWOTH))
+    if (status->st_mode &
+        (store->group_may_write && status->st_gid == getegid() ? S_IWOTH : S_IWGRP | S_IWOTH))
         return btp_fail(error, UNSAFE, "%s can be written by other users (chmod go-w)", path);
-    if (exposure == BTP_PRIVATE && status.st_mode & (S_IRGRP | S_IROTH))
+    if (exposure == BTP_PRIVATE && status->st_mode & (S_IRGRP | S_IROTH))
         return btp_fail(error, UNSAFE, "%s can be read by other users (chmod go-r)", path);
     return true;
 }
 
 static int open_checked(const btp_directory *directory, const char *name, int flags, mode_t type,
-                        btp_exposure exposure, GError **error)
+                        btp_exposure exposure, struct stat *status, GError **error)
 {
     g_autofree char *path = path_of(directory, name);
     /* Without O_NONBLOCK, a FIFO in the file's place would hang the login. */
@@ -57,7 +56,7 @@ static int open_checked(const btp_directory *directory, const char *name, int fl
 
     if (fd < 0) {
         fail_to_open(path, error);
-    } else if (!check(directory->store, fd, path, type, exposure, error)) {
+    } else if (!check(directory->store, fd, path, type, exposure, status, error)) {
         close(fd);
         fd = -1;
     }
@@ -117,7 +116,7 @@ btp_directory *btp_directory_enter(const btp_directory *parent, const char *name
         return NULL;
 
     g_autofree char *path = path_of(parent, name);
-    int fd = open_checked(parent, name, O_RDONLY, S_IFDIR, BTP_READABLE, error);
+    int fd = open_checked(parent, name, O_RDONLY, S_IFDIR, BTP_READABLE, &(struct stat){0}, error);
 
     return fd < 0 ? NULL : directory_new(parent->store, path, fd);
 }
@@ -132,23 +131,26 @@ void btp_directory_free(btp_directory *directory)
 int btp_directory_open_file(const btp_directory *directory, const char *name, int flags,
                             btp_exposure exposure, GError **error)
 {
-    return open_checked(directory, name, flags, S_IFREG, exposure, error);
+    return open_checked(directory, name, flags, S_IFREG, exposure, &(struct stat){0}, error);
 }
 
 GBytes *btp_directory_read(const btp_directory *directory, const char *name, btp_exposure exposure,
                            size_t limit, GError **error)
 {
-    int fd = btp_directory_open_file(directory, name, O_RDONLY, exposure, error);
+    struct stat status;
+    int fd = open_checked(directory, name, O_RDONLY, S_IFREG, exposure, &status, error);
 
     if (fd < 0)
         return NULL;
 
     g_autofree char *path = path_of(directory, name);
-    btp_autosecret uint8_t *bytes = btp_secret_new(limit + 1, 1);
+    /* Most files are far below their limit, and all of the buffer has to be wiped. */
+    size_t room = MIN(limit, (size_t)status.st_size) + 1;
+    btp_autosecret uint8_t *bytes = btp_secret_new(room, 1);
     size_t size = 0;
     ssize_t count;
 
-    while ((count = TEMP_FAILURE_RETRY(read(fd, bytes + size, limit + 1 - size))) > 0)
+    while ((count = TEMP_FAILURE_RETRY(read(fd, bytes + size, room - size))) > 0)
         size += (size_t)count;
     if (count < 0)
         btp_set_errno_error(error, "read", path);
@@ -204,12 +206,12 @@ bool btp_directory_write_sector(const btp_directory *directory, const char *name
                                 GError **error)
 {
     g_autofree char *path = path_of(directory, name);
-    int fd = btp_directory_open_file(directory, name, O_WRONLY, BTP_READABLE, NULL);
     struct stat status;
+    int fd = open_checked(directory, name, O_WRONLY, S_IFREG, BTP_READABLE, &status, NULL);
     bool written;
 
     g_assert(g_bytes_get_size(contents) <= SECTOR_SIZE);
-    if (fd >= 0 && fstat(fd, &status) == 0 && (size_t)status.st_size == g_bytes_get_size(contents))
+    if (fd >= 0 && (size_t)status.st_size == g_bytes_get_size(contents))
         written = write_durably(fd, contents) || btp_fail_errno(error, "write", path);
     else
         written = btp_directory_write(directory, name, contents, error);

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "store/lock.h"
 #include "store/shelf.h"
+#include "store/sweep.h"
 #include "store/tally.h"
 
 /* The roster to add to, with its seed open. */
@@ -114,6 +115,6 @@ bool btp_enrol_commit(const btp_store *store, btp_host_key *host_key,
                 work.displaced->account.name, uid);
         btp_tally_remove(store, uid);
     }
-    btp_shelf_tidy(store, work.roster);
+    btp_sweep_unlisted(store, work.roster);
     return true;
 }

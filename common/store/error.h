@@ -23,6 +23,7 @@ typedef enum {
     BTP_STORE_ERROR_NEWER,  /* written by a later release */
     BTP_STORE_ERROR_HOST_KEY,
     BTP_STORE_ERROR_TOO_LITTLE, /* the finger shows too little for the scheme */
+    BTP_STORE_ERROR_COUNT,
 } btp_store_error;
 
 GQuark btp_store_error_quark(void);

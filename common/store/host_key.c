@@ -1,18 +1,10 @@
 #include "store/host_key.h"
 
-#include <errno.h>
-#include <sodium.h>
-#include <unistd.h>
-
-#include "base/log.h"
-#include "base/secret.h"
 #include "store/area.h"
 #include "store/format.h"
-#include "store/lock.h"
 #include "store/tpm.h"
 
 #define MAGIC "BTPKEY"
-#define FILE_NAME "host.key"
 /* The kernel's resource manager, which lets several programs share a TPM 2.0. */
 #define DEFAULT_TPM "dev/tpmrm0"
 
@@ -28,27 +20,26 @@ struct btp_host_key {
     GBytes *key;
 };
 
-static char *tpm_device(const btp_store *store, const btp_config *config)
+char *btp_host_key_tpm(const btp_store *store, const btp_config *config)
 {
     if (g_str_equal(config->tpm, "auto") || g_str_equal(config->tpm, "off"))
         return g_build_filename(store->root, DEFAULT_TPM, NULL);
     return g_strdup(config->tpm);
 }
 
-char *btp_host_key_choose_tpm(const btp_store *store, const btp_config *config)
-{
-    g_autofree char *device = tpm_device(store, config);
-    /* Only certain absence counts: any other failure must not lead to a plain key. */
-    bool absent = access(device, F_OK) != 0 && errno == ENOENT;
-
-    if (g_str_equal(config->tpm, "off") || (g_str_equal(config->tpm, "auto") && absent))
-        return NULL;
-    return g_steal_pointer(&device);
-}
-
 static GBytes *read_file(const btp_store *store, GError **error)
 {
-    return btp_area_read(store, BTP_AREA_STATE, FILE_NAME, BTP_PRIVATE, BTP_STATE_MAX_SIZE, error);
+    return btp_area_read(store, BTP_AREA_STATE, BTP_HOST_KEY_FILE, BTP_PRIVATE, BTP_STATE_MAX_SIZE,
+                         error);
+}
+
+GBytes *btp_host_key_format(GBytes *payload, bool sealed)
+{
+    btp_state_writer writer = btp_state_begin(MAGIC);
+
+    btp_put_u8(&writer.body, sealed ? KEPT_SEALED : KEPT_PLAIN);
+    btp_put(&writer.body, g_bytes_get_data(payload, NULL), g_bytes_get_size(payload));
+    return btp_state_finish(&writer);
 }
 
 /* The key itself, or what the TPM made of it. */
@@ -94,10 +85,10 @@ btp_host_key *btp_host_key_open(const btp_store *store, const btp_config *config
         return lost(error);
 
     g_autoptr(GBytes) payload = parse(key->file, &key->sealed, error);
-    g_autofree char *device = tpm_device(store, config);
+    g_autofree char *device = btp_host_key_tpm(store, config);
 
     if (!payload) {
-        btp_area_blame(store, BTP_AREA_STATE, FILE_NAME, error);
+        btp_area_blame(store, BTP_AREA_STATE, BTP_HOST_KEY_FILE, error);
         return lost(error);
     }
     if (key->sealed)
@@ -105,59 +96,6 @@ btp_host_key *btp_host_key_open(const btp_store *store, const btp_config *config
     else
         key->key = g_steal_pointer(&payload);
     return key->key || key->unsealing ? g_steal_pointer(&key) : NULL;
-}
-
-/* The file for a fresh key, sealed to `device` unless that is NULL. */
-static GBytes *generate(const char *device, GError **error)
-{
-    uint8_t *bytes = btp_secret_new(BTP_HOST_KEY_SIZE, 1);
-
-    randombytes_buf(bytes, BTP_HOST_KEY_SIZE);
-
-    g_autoptr(GBytes) key = btp_secret_bytes(bytes, BTP_HOST_KEY_SIZE);
-    g_autoptr(btp_tpm_job) job = device ? btp_tpm_start(BTP_TPM_SEAL, device, key, error) : NULL;
-    g_autoptr(GBytes) sealed = job ? btp_tpm_finish(job, error) : NULL;
-    GBytes *payload = device ? sealed : key;
-
-    if (!payload)
-        return NULL;
-
-    btp_state_writer writer = btp_state_begin(MAGIC);
-
-    btp_put_u8(&writer.body, device ? KEPT_SEALED : KEPT_PLAIN);
-    btp_put(&writer.body, g_bytes_get_data(payload, NULL), g_bytes_get_size(payload));
-    return btp_state_finish(&writer);
-}
-
-static bool create_unless_present(const btp_store *store, const btp_config *config, GError **error)
-{
-    g_autoptr(btp_lock) lock = btp_lock_everyone(store, error);
-
-    if (!lock || btp_host_key_exists(store))
-        return lock != NULL;
-
-    g_autoptr(GArray) enrolled = btp_area_list_uids(store, BTP_AREA_SEEDS, error);
-
-    if (!enrolled)
-        return false;
-    if (enrolled->len > 0)
-        return btp_fail(error, HOST_KEY,
-                        "the host key is missing, but seeds sealed under it remain");
-
-    g_autofree char *device = btp_host_key_choose_tpm(store, config);
-    g_autoptr(GBytes) file = generate(device, error);
-
-    if (!file || !btp_area_write(store, BTP_AREA_STATE, FILE_NAME, file, error))
-        return false;
-    btp_log(LOG_NOTICE, "made the host key, %s", device ? "sealed to the TPM" : "with no TPM");
-    return true;
-}
-
-btp_host_key *btp_host_key_provide(const btp_store *store, const btp_config *config, GError **error)
-{
-    if (!btp_host_key_exists(store) && !create_unless_present(store, config, error))
-        return NULL;
-    return btp_host_key_open(store, config, error);
 }
 
 void btp_host_key_free(btp_host_key *key)
@@ -203,9 +141,4 @@ bool btp_host_key_check_current(const btp_store *store, const btp_host_key *key,
         return false;
     return (file && g_bytes_equal(file, key->file)) ||
            btp_fail(error, NOT_ENROLLED, "everyone's fingers have just been revoked");
-}
-
-bool btp_host_key_destroy(const btp_store *store, GError **error)
-{
-    return btp_area_remove(store, BTP_AREA_STATE, FILE_NAME, error);
 }

@@ -2,7 +2,7 @@
 
 #include "store/area.h"
 #include "store/lock.h"
-#include "store/shelf.h"
+#include "store/sweep.h"
 #include "store/tally.h"
 
 static bool destroy(const btp_store *store, uid_t uid, GError **error)
@@ -11,7 +11,7 @@ static bool destroy(const btp_store *store, uid_t uid, GError **error)
 
     if (!btp_area_remove(store, BTP_AREA_SEEDS, name.text, error))
         return false;
-    btp_shelf_clear(store, uid);
+    btp_sweep_all(store, uid);
     btp_tally_remove(store, uid);
     return true;
 }
@@ -31,7 +31,7 @@ bool btp_revoke_finger(const btp_store *store, uid_t uid, btp_finger finger, GEr
         return destroy(store, uid, error);
     if (!btp_roster_save(store, roster, error))
         return false;
-    btp_shelf_tidy(store, roster);
+    btp_sweep_unlisted(store, roster);
     return true;
 }
 
@@ -58,7 +58,7 @@ bool btp_revoke_everyone(const btp_store *store, GError **error)
     g_autoptr(btp_lock) lock = btp_lock_everyone(store, error);
 
     /* The host key goes first: that one step ends every enrolment, even if the rest is cut off. */
-    return lock && btp_host_key_destroy(store, error) &&
+    return lock && btp_area_remove(store, BTP_AREA_STATE, BTP_HOST_KEY_FILE, error) &&
            destroy_all_in(store, BTP_AREA_SEEDS, error) &&
            destroy_all_in(store, BTP_AREA_TEMPLATES, error) &&
            destroy_all_in(store, BTP_AREA_TALLIES, error);

@@ -11,7 +11,9 @@
 static bool find_root(btp_store *store, const char *root, GError **error)
 {
     struct stat status;
+    mode_t callers_mask = umask(0);
 
+    umask(callers_mask);
     store->root = realpath(root, NULL);
     if (!store->root || stat(store->root, &status) != 0)
         return btp_fail_errno(error, "use", root);
@@ -20,6 +22,7 @@ static bool find_root(btp_store *store, const char *root, GError **error)
 
     store->scratch = strcmp(store->root, "/") != 0;
     store->owner = store->scratch ? status.st_uid : 0;
+    store->group_may_write = store->scratch && !(callers_mask & S_IWGRP);
     if (geteuid() == 0 || geteuid() == store->owner)
         return true;
     if (store->scratch)

@@ -9,6 +9,8 @@ typedef struct {
     char *root;   /* absolute; "/" for the system's own store */
     bool scratch; /* chosen with --root */
     uid_t owner;  /* of the root: trusted to own files, beside root and this process */
+    /* A scratch root's user has a umask such as 002, so their btp.conf is open to their group. */
+    bool group_may_write;
 } btp_store;
 
 /* `root` is the argument of --root, or NULL. Creates nothing, and starts libsodium. */

@@ -38,29 +38,22 @@ static int pipe_holding(GBytes *input)
     return filled ? ends[0] : -1;
 }
 
-static char *path_of_helper(void)
-{
-    g_autofree char *directory = btp_program_directory(NULL);
-
-    return directory ? g_build_filename(directory, HELPER, NULL) : NULL;
-}
-
 btp_tpm_job *btp_tpm_start(btp_tpm_task task, const char *device, GBytes *input, GError **error)
 {
     btp_tpm_job job = {.verb = task == BTP_TPM_SEAL ? "seal" : "unseal"};
-    g_autofree char *helper = path_of_helper();
-    const char *const arguments[] = {helper, job.verb, device, NULL};
+    g_autofree char *directory = btp_program_directory(NULL);
+    const char *const arguments[] = {"./" HELPER, job.verb, device, NULL};
     const char *const environment[] = {"TSS2_LOG=all+none", NULL};
     g_autoptr(GError) cause = NULL;
-    int source = helper ? pipe_holding(input) : -1;
+    int source = directory ? pipe_holding(input) : -1;
 
     if (source < 0) {
         btp_fail(error, HOST_KEY, "cannot start " HELPER);
         return NULL;
     }
     g_spawn_async_with_pipes_and_fds(
-        NULL, arguments, environment, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES, NULL, NULL,
-        source, -1, -1, NULL, NULL, 0, &job.pid, NULL, &job.output, &job.complaints, &cause);
+        directory, arguments, environment, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES, NULL,
+        NULL, source, -1, -1, NULL, NULL, 0, &job.pid, NULL, &job.output, &job.complaints, &cause);
     close(source);
     if (cause) {
         btp_fail(error, HOST_KEY, "cannot %s the host key: %s", job.verb, cause->message);

@@ -87,6 +87,16 @@ def test_what_others_can_write_is_not_trusted(enrolled):
         path.chmod(0o600)
 
 
+def test_a_trial_works_under_a_umask_that_opens_files_to_the_group(machine):
+    (machine.root / "etc/btp").chmod(0o775)
+    (machine.root / "etc/btp/btp.conf").chmod(0o664)
+    assert machine.run_enroll(machine.user).failure == (11, "unsafe")
+    machine.prefix = ["sh", "-c", 'umask 002 && exec "$@"', "sh"]
+    machine.enrol()
+    machine.start_verifier()
+    assert result(machine, OWNER) == "PAM_SUCCESS"
+
+
 @pytest.mark.parametrize("which", ["record", "seed", "host_key"])
 def test_a_newer_format_is_refused_and_left_alone(owner, which):
     files = Stored(owner)

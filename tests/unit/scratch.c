@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "store/enrol.h"
+#include "store/keygen.h"
 #include "store/tally.h"
 
 /* No NSS source has these, which is how a deleted account looks. */
