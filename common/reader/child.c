@@ -16,8 +16,7 @@
 #define KILL_TIME (500 * G_TIME_SPAN_MILLISECOND)
 
 typedef struct {
-    bool change;
-    uid_t uid;
+    uid_t uid; /* 0 to stay as we are */
     gid_t gid;
 } identity;
 
@@ -32,7 +31,7 @@ static bool find_identity(const btp_reader_options *options, identity *who, GErr
         return btp_reader_fail(error, BTP_READER_ERROR_FAILED,
                                "there is no unprivileged account '" BTP_READER_ACCOUNT
                                "': run systemd-sysusers");
-    *who = (identity){.change = true, .uid = account->pw_uid, .gid = account->pw_gid};
+    *who = (identity){.uid = account->pw_uid, .gid = account->pw_gid};
     return true;
 }
 
@@ -48,8 +47,8 @@ static void confine(void *data)
     /* A session of its own keeps the helper from the terminal, where passwords are typed. */
     if (setsid() < 0 || setrlimit(RLIMIT_CORE, &none) < 0)
         _exit(1);
-    if (who->change && (setgroups(0, NULL) < 0 || setresgid(who->gid, who->gid, who->gid) < 0 ||
-                        setresuid(who->uid, who->uid, who->uid) < 0))
+    if (who->uid && (setgroups(0, NULL) < 0 || setresgid(who->gid, who->gid, who->gid) < 0 ||
+                     setresuid(who->uid, who->uid, who->uid) < 0))
         _exit(1);
     /* Changing uid clears the death signal, so it is set last. */
     if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0 || prctl(PR_SET_PDEATHSIG, SIGKILL) < 0)

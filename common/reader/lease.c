@@ -49,6 +49,11 @@ static time_t seconds_slept(void)
     return total.tv_sec - g_get_monotonic_time() / G_TIME_SPAN_SECOND;
 }
 
+static bool check(const btp_lease *lease, btp_claim *claim, GError **error)
+{
+    return !lease->options.check || lease->options.check(lease->options.data, claim, error);
+}
+
 /* Waits one tick at most. What ends the lease counts before anything that `fd` has to say. */
 static bool tick(const btp_lease *lease, struct pollfd *watched, int tick_ms, gint64 deadline,
                  GError **error)
@@ -65,8 +70,7 @@ static bool tick(const btp_lease *lease, struct pollfd *watched, int tick_ms, gi
     if (g_get_monotonic_time() >= deadline)
         return btp_reader_fail(error, BTP_READER_ERROR_TIMEOUT, NULL);
     *watched = fds[1];
-    return watched->revents || !lease->options.still_wanted ||
-           lease->options.still_wanted(lease->options.data, error);
+    return watched->revents || check(lease, &(btp_claim){0}, error);
 }
 
 static bool queue(const btp_lease *lease, gint64 deadline, GError **error)
@@ -89,7 +93,9 @@ btp_lease *btp_lease_take(const btp_reader_options *options, gint64 deadline, GE
     g_autofree char *path = g_build_filename(options->run_directory, "reader.lock", NULL);
     g_autoptr(btp_lease) lease = g_new(btp_lease, 1);
 
-    *lease = (btp_lease){.options = *options, .slept = seconds_slept()};
+    *lease = (btp_lease){.lock_fd = -1, .options = *options, .slept = seconds_slept()};
+    if (!check(lease, &lease->options.claim, error))
+        return NULL;
     /* Whoever could open the file could lock it for ever. */
     lease->lock_fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
     if (lease->lock_fd < 0 || !lock_byte(lease, F_RDLCK, 1 + lease->options.claim)) {

@@ -1,6 +1,6 @@
 reader_dep = declare_dependency(
   link_with: static_library('btp-reader-client',
-    'child.c', 'lease.c', 'reader.c', 'report.c', 'wording.c',
+    'child.c', 'lease.c', 'reader.c', 'report.c', 'report_writer.c', 'wording.c',
     dependencies: base_dep),
   dependencies: base_dep)
 

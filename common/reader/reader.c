@@ -49,13 +49,23 @@ static bool expect(const btp_reader *reader, btp_report_kind kind, btp_report *r
     return true;
 }
 
+static bool ask(const btp_reader *reader, GError **error)
+{
+    /* A helper that has gone left its reason to be read. */
+    return send(reader->child.socket, "", 1, MSG_NOSIGNAL | MSG_DONTWAIT) == 1 || errno == EPIPE ||
+           btp_reader_fail(error, BTP_READER_ERROR_FAILED, g_strerror(errno));
+}
+
 btp_reader *btp_reader_open(const btp_reader_options *options, gint64 deadline, GError **error)
 {
     g_autoptr(btp_reader) reader = g_new0(btp_reader, 1);
     btp_report found;
 
+    /* First, since libfprint is slow to load. The helper touches no device until it is asked. */
+    if (!btp_child_start(options, &reader->child, error))
+        return NULL;
     reader->lease = btp_lease_take(options, deadline, error);
-    if (!reader->lease || !btp_child_start(options, &reader->child, error) ||
+    if (!reader->lease || !ask(reader, error) ||
         !expect(reader, BTP_REPORT_FOUND, &found, deadline, error))
         return NULL;
     reader->info = found.info;
@@ -72,10 +82,7 @@ bool btp_reader_arm(btp_reader *reader, gint64 deadline, GError **error)
     btp_report ready;
 
     g_clear_pointer(&reader->pixels, btp_secret_free);
-    /* A helper that has gone left its reason to be read. */
-    if (send(reader->child.socket, "", 1, MSG_NOSIGNAL | MSG_DONTWAIT) < 0 && errno != EPIPE)
-        return btp_reader_fail(error, BTP_READER_ERROR_FAILED, g_strerror(errno));
-    return expect(reader, BTP_REPORT_READY, &ready, deadline, error);
+    return ask(reader, error) && expect(reader, BTP_REPORT_READY, &ready, deadline, error);
 }
 
 bool btp_reader_scan(btp_reader *reader, gint64 deadline, btp_scan *scan, GError **error)

@@ -29,6 +29,7 @@ typedef enum {
     BTP_READER_ERROR_SUSPENDED,
     BTP_READER_ERROR_TIMEOUT,
     BTP_READER_ERROR_CANCELLED,
+    BTP_READER_ERROR_COUNT,
 } btp_reader_error;
 
 /* A stable word for JSON and logs, such as "match-on-chip". */
@@ -48,8 +49,11 @@ typedef struct {
     bool as_caller;            /* under --root, in place of BTP_READER_ACCOUNT */
     btp_claim claim;
     int cancel_fd; /* a wait ends once this is readable or hung up; -1 for none */
-    /* Optional, and called many times a second during a quiet wait, which its error ends. */
-    bool (*still_wanted)(void *data, GError **error);
+    /*
+     * Optional. It is called before any device is touched, and may change `claim` then; and many
+     * times a second during a quiet wait. Its error ends the wait.
+     */
+    bool (*check)(void *data, btp_claim *claim, GError **error);
     void *data;
 } btp_reader_options;
 

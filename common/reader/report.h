@@ -1,7 +1,8 @@
 /*
- * What passes between a program and btp-reader, over the helper's standard input. Each byte to the
- * helper asks for one touch, and hanging up closes the reader. Reports come back: FOUND once, then
- * READY and either RETRY or IMAGE for each touch, or FAILED at any time.
+ * What passes between a program and btp-reader, over the helper's standard input. The first byte
+ * to the helper has it find and open the reader, each later one asks for a touch, and hanging up
+ * closes the reader. Reports come back: FOUND once, then READY and either RETRY or IMAGE for each
+ * touch, or FAILED at any time.
  */
 #pragma once
 

@@ -32,10 +32,7 @@ static const wording retries[] = {
     [BTP_RETRY_LIFT] = {"lift-finger", N_("Lift your finger, then try again")},
 };
 
-GQuark btp_reader_error_quark(void)
-{
-    return g_quark_from_static_string("btp-reader-error");
-}
+G_DEFINE_QUARK(btp_reader_error, btp_reader_error)
 
 const char *btp_reader_error_name(btp_reader_error code)
 {

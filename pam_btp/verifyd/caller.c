@@ -3,8 +3,9 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <systemd/sd-login.h>
 #include <unistd.h>
+
+#include "libsystemd.h"
 
 #define NOBODY_KNOWN ((uid_t)-1)
 
@@ -40,29 +41,34 @@ bool btp_caller_identify(int socket, btp_caller *caller)
 static bool is_remote(const btp_caller *caller)
 {
     g_autofree char *session = NULL;
-    int found = sd_peer_get_session(caller->socket, &session);
+    int found = BTP_SD(sd_peer_get_session, caller->socket, &session);
 
-    return found >= 0 ? sd_session_is_remote(session) > 0 : found == -ESRCH;
+    return found >= 0 ? BTP_SD(sd_session_is_remote, session) > 0 : found == -ESRCH;
+}
+
+/* A shell opened with su still belongs to whoever logged in. */
+static bool belongs_to(const btp_caller *caller, uid_t user)
+{
+    uid_t owner;
+
+    return caller->person == user ||
+           (BTP_SD(sd_peer_get_owner_uid, caller->socket, &owner) >= 0 && owner == user);
 }
 
 btp_whereabouts btp_caller_locate(const btp_caller *caller)
 {
     g_auto(GStrv) seats = NULL;
-    int seat_count = sd_get_seats(&seats);
-    uid_t owner;
+    int seat_count = BTP_SD(sd_get_seats, &seats);
     bool occupied = false;
     bool seated = false;
 
-    /* A shell opened with su still belongs to whoever logged in. */
-    if (sd_peer_get_owner_uid(caller->socket, &owner) < 0)
-        owner = caller->person;
-    for (int i = 0; i < seat_count; i++) {
+    for (int i = 0; i < seat_count && !seated; i++) {
         uid_t active;
 
-        if (sd_seat_get_active(seats[i], NULL, &active) < 0)
-            continue;
-        occupied = true;
-        seated = seated || active == caller->person || active == owner;
+        if (BTP_SD(sd_seat_get_active, seats[i], NULL, &active) >= 0) {
+            occupied = true;
+            seated = belongs_to(caller, active);
+        }
     }
 
     btp_whereabouts where = {.remote = is_remote(caller)};
@@ -83,6 +89,6 @@ bool btp_caller_is_neighbour(const btp_caller *caller)
     g_autofree char *theirs = NULL;
     g_autofree char *ours = NULL;
 
-    return caller->person == getuid() && sd_peer_get_cgroup(caller->socket, &theirs) >= 0 &&
-           sd_pid_get_cgroup(getppid(), &ours) >= 0 && g_str_equal(theirs, ours);
+    return caller->person == getuid() && BTP_SD(sd_peer_get_cgroup, caller->socket, &theirs) >= 0 &&
+           BTP_SD(sd_pid_get_cgroup, getppid(), &ours) >= 0 && g_str_equal(theirs, ours);
 }

@@ -13,8 +13,6 @@ static bool check_caller_is_here(const btp_dialogue *dialogue, btp_claim *claim,
     btp_whereabouts where = btp_caller_locate(&dialogue->caller);
 
     *claim = where.claim;
-    if (dialogue->request.remote)
-        return btp_refuse(error, BTP_OUTCOME_REMOTE, "PAM_RHOST is set");
     /* Somebody who tries out a scratch store may do so over ssh. */
     if ((!where.remote && !where.away) ||
         (dialogue->store->scratch && btp_caller_is_neighbour(&dialogue->caller)))
@@ -25,29 +23,42 @@ static bool check_caller_is_here(const btp_dialogue *dialogue, btp_claim *claim,
     return btp_refuse(error, BTP_OUTCOME_NOT_ALLOWED, "somebody else is at the seat");
 }
 
-/* While the finger is awaited, the TPM may answer, the seat change hands, or a revocation come. */
-static bool still_wanted(void *data, GError **error)
+/* First gives the claim. While the finger is awaited, the TPM may answer, the seat change hands, or
+ * a revocation come. */
+static bool still_wanted(void *data, btp_claim *claim, GError **error)
 {
     const btp_dialogue *dialogue = data;
-    btp_claim claim;
 
     if (btp_login_load_fd(dialogue->login) >= 0 && !btp_login_load(dialogue->login, error))
         return false;
-    return check_caller_is_here(dialogue, &claim, error) &&
+    return check_caller_is_here(dialogue, claim, error) &&
            btp_login_check_current(dialogue->login, error);
 }
 
+static bool begin(btp_dialogue *dialogue, GError **error)
+{
+    g_autoptr(GError) refusal = NULL;
+    btp_claim claim;
+
+    dialogue->login = btp_login_begin(dialogue->store, dialogue->config, &dialogue->account,
+                                      dialogue->request.service, &refusal);
+    /* A caller who is not here hears nothing of lockouts or damage. */
+    if (refusal &&
+        (btp_error_is(refusal, NOT_ENROLLED) || check_caller_is_here(dialogue, &claim, error)))
+        g_propagate_error(error, g_steal_pointer(&refusal));
+    return dialogue->login != NULL;
+}
+
 /* The helper is forked, and this process hardened, before any key is loaded. */
-static bool prepare(btp_dialogue *dialogue, btp_claim claim, gint64 deadline, GError **error)
+static bool prepare(btp_dialogue *dialogue, gint64 deadline, GError **error)
 {
     g_autofree char *run_directory = btp_store_run_directory(dialogue->store, error);
     const btp_reader_options options = {
         .run_directory = run_directory,
         .driver = dialogue->config->driver,
         .as_caller = dialogue->store->scratch,
-        .claim = claim,
         .cancel_fd = dialogue->caller.socket,
-        .still_wanted = still_wanted,
+        .check = still_wanted,
         .data = dialogue,
     };
 
@@ -133,13 +144,8 @@ bool btp_dialogue_run(btp_dialogue *dialogue, btp_reply *verdict, GError **error
 {
     gint64 deadline = g_get_monotonic_time() + dialogue->request.timeout_s * G_TIME_SPAN_SECOND;
     btp_autosecret btp_attempt *attempt = btp_secret_new(1, sizeof *attempt);
-    btp_claim claim;
 
-    if (!check_caller_is_here(dialogue, &claim, error))
-        return false;
-    dialogue->login = btp_login_begin(dialogue->store, dialogue->config, &dialogue->account,
-                                      dialogue->request.service, error);
-    if (!dialogue->login || !prepare(dialogue, claim, deadline, error))
+    if (!begin(dialogue, error) || !prepare(dialogue, deadline, error))
         return false;
 
     for (unsigned tries = 1;; tries++) {

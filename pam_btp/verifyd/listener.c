@@ -10,7 +10,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
-#include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -31,9 +30,21 @@ enum {
 typedef struct {
     const btp_store *store;
     int socket;
-    int exits;           /* a signalfd for SIGCHLD */
     GHashTable *serving; /* the person that each child serves, by its pid */
 } listener;
+
+/* sd_listen_fds(3) describes these variables. Calling it would load libsystemd for every login. */
+bool btp_listener_is_inherited(void)
+{
+    g_autofree char *self = g_strdup_printf("%d", getpid());
+    int listening = 0;
+    socklen_t size = sizeof listening;
+
+    return g_strcmp0(g_getenv("LISTEN_PID"), self) == 0 &&
+           g_strcmp0(g_getenv("LISTEN_FDS"), "1") == 0 &&
+           getsockopt(SD_LISTEN_FDS_START, SOL_SOCKET, SO_ACCEPTCONN, &listening, &size) == 0 &&
+           listening;
+}
 
 static bool is_abandoned(const struct sockaddr_un *address)
 {
@@ -102,7 +113,6 @@ static bool start_child(const listener *self, const btp_caller *caller)
         sigset_t none;
 
         close(self->socket);
-        close(self->exits);
         sigemptyset(&none);
         sigprocmask(SIG_SETMASK, &none, NULL);
         prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -130,50 +140,26 @@ static void accept_one(const listener *self)
     close(connection);
 }
 
-static void reap(const listener *self)
+void btp_listener_run(const btp_store *store, int socket, bool until_idle)
 {
-    struct signalfd_siginfo signal;
-    pid_t pid;
-
-    if (read(self->exits, &signal, sizeof signal) > 0)
-        while ((pid = waitpid(-1, NULL, WNOHANG)) > 0)
-            g_hash_table_remove(self->serving, GINT_TO_POINTER(pid));
-}
-
-static int watch_exits(void)
-{
-    sigset_t exits;
+    g_autoptr(GHashTable) serving = g_hash_table_new(NULL, NULL);
+    const listener self = {store, socket, serving};
 
     /* Whoever started us may have ignored these, and a child's alarm must be fatal. */
     signal(SIGCHLD, SIG_DFL);
     signal(SIGALRM, SIG_DFL);
-    sigemptyset(&exits);
-    sigaddset(&exits, SIGCHLD);
-    sigprocmask(SIG_BLOCK, &exits, NULL);
-
-    int fd = signalfd(-1, &exits, SFD_CLOEXEC);
-
-    if (fd < 0)
-        g_error("signalfd: %s", g_strerror(errno));
-    return fd;
-}
-
-void btp_listener_run(const btp_store *store, int socket, bool until_idle)
-{
-    g_autoptr(GHashTable) serving = g_hash_table_new(NULL, NULL);
-    const listener self = {store, socket, watch_exits(), serving};
-
     for (;;) {
-        struct pollfd fds[] = {{.fd = self.exits, .events = POLLIN},
-                               {.fd = socket, .events = POLLIN}};
-        bool may_leave = until_idle && g_hash_table_size(serving) == 0;
+        struct pollfd callers = {.fd = socket, .events = POLLIN};
+        bool idle = g_hash_table_size(serving) == 0;
+        bool called = poll(&callers, 1, idle && !until_idle ? -1 : IDLE_MS) > 0;
+        pid_t pid;
 
+        while ((pid = waitpid(-1, NULL, WNOHANG)) > 0)
+            g_hash_table_remove(serving, GINT_TO_POINTER(pid));
         /* A connection that comes as we leave stays queued, and systemd starts us again. */
-        if (poll(fds, G_N_ELEMENTS(fds), may_leave ? IDLE_MS : -1) == 0)
+        if (!called && idle && until_idle)
             return;
-        if (fds[0].revents)
-            reap(&self);
-        if (fds[1].revents)
+        if (called)
             accept_one(&self);
     }
 }

@@ -1,9 +1,6 @@
 /* btp-verifyd: takes the scan and gives the verdict for pam_btp.so. See btp-verifyd(8). */
 #include <signal.h>
 #include <stdio.h>
-#include <sys/socket.h>
-#include <systemd/sd-daemon.h>
-#include <unistd.h>
 
 #include "base/log.h"
 #include "listener.h"
@@ -35,9 +32,7 @@ static bool parse_arguments(int argc, char **argv, GError **error)
     if (argc > 1)
         g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED, "unexpected argument %s",
                     argv[1]);
-    else if (!show_version && !listen_path &&
-             (sd_listen_fds(true) != 1 ||
-              sd_is_socket_unix(SD_LISTEN_FDS_START, SOCK_STREAM, true, NULL, 0) <= 0))
+    else if (!show_version && !listen_path && !btp_listener_is_inherited())
         g_set_error(
             error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
             "systemd passed no listening socket: start btp-verifyd.socket, or give --listen");
@@ -47,9 +42,11 @@ static bool parse_arguments(int argc, char **argv, GError **error)
 static bool serve(GError **error)
 {
     g_autoptr(btp_store) store = btp_store_open(root, error);
-    g_autofree char *run_directory = store ? btp_store_run_directory(store, error) : NULL;
+    /* Under systemd each login checks it: failing here would leave the caller queued. */
+    g_autofree char *run_directory =
+        store && listen_path ? btp_store_run_directory(store, error) : NULL;
 
-    if (!run_directory)
+    if (!store || (listen_path && !run_directory))
         return false;
 
     int socket = listen_path ? btp_listener_bind(listen_path, error) : SD_LISTEN_FDS_START;

@@ -24,64 +24,40 @@ bool btp_refuse(GError **error, btp_outcome outcome, const char *reason)
     return false;
 }
 
-static btp_outcome store_outcome(btp_store_error code)
-{
-    switch (code) {
-    case BTP_STORE_ERROR_NO_ACCOUNT:
-    case BTP_STORE_ERROR_NOT_ENROLLED:
-        return BTP_OUTCOME_NOT_ENROLLED;
-    case BTP_STORE_ERROR_ACCOUNT_DISABLED:
-        return BTP_OUTCOME_NOT_ALLOWED;
-    case BTP_STORE_ERROR_BUSY:
-        return BTP_OUTCOME_BUSY;
-    case BTP_STORE_ERROR_OTHER_READER:
-        return BTP_OUTCOME_OTHER_READER;
-    case BTP_STORE_ERROR_LOCKED_OUT:
-        return BTP_OUTCOME_LOCKED_OUT;
-    case BTP_STORE_ERROR_PASSWORD_DUE:
-        return BTP_OUTCOME_PASSWORD_DUE;
-    case BTP_STORE_ERROR_ABSENT:
-    case BTP_STORE_ERROR_DAMAGED:
-    case BTP_STORE_ERROR_UNSAFE:
-    case BTP_STORE_ERROR_NEWER:
-        return BTP_OUTCOME_DAMAGED;
-    default:
-        return BTP_OUTCOME_FAILED;
-    }
-}
-
-static btp_outcome reader_outcome(btp_reader_error code)
-{
-    switch (code) {
-    case BTP_READER_ERROR_ABSENT:
-        return BTP_OUTCOME_NO_READER;
-    case BTP_READER_ERROR_MATCH_ON_CHIP:
-        return BTP_OUTCOME_MATCH_ON_CHIP;
-    case BTP_READER_ERROR_BUSY:
-        return BTP_OUTCOME_BUSY;
-    case BTP_READER_ERROR_REMOVED:
-        return BTP_OUTCOME_UNPLUGGED;
-    case BTP_READER_ERROR_TOO_HOT:
-        return BTP_OUTCOME_TOO_HOT;
-    case BTP_READER_ERROR_SUSPENDED:
-        return BTP_OUTCOME_SUSPENDED;
-    case BTP_READER_ERROR_TIMEOUT:
-    case BTP_READER_ERROR_CANCELLED: /* nobody is left to hear it */
-        return BTP_OUTCOME_TIMEOUT;
-    default:
-        return BTP_OUTCOME_READER_FAULT;
-    }
-}
-
 btp_outcome btp_refusal_outcome(const GError *error)
 {
-    if (error->domain == REFUSAL)
-        return (btp_outcome)error->code;
+    /* What is not listed is FAILED. */
+    static const btp_outcome of_store[BTP_STORE_ERROR_COUNT] = {
+        [BTP_STORE_ERROR_NO_ACCOUNT] = BTP_OUTCOME_NOT_ENROLLED,
+        [BTP_STORE_ERROR_NOT_ENROLLED] = BTP_OUTCOME_NOT_ENROLLED,
+        [BTP_STORE_ERROR_ACCOUNT_DISABLED] = BTP_OUTCOME_NOT_ALLOWED,
+        [BTP_STORE_ERROR_BUSY] = BTP_OUTCOME_BUSY,
+        [BTP_STORE_ERROR_OTHER_READER] = BTP_OUTCOME_OTHER_READER,
+        [BTP_STORE_ERROR_LOCKED_OUT] = BTP_OUTCOME_LOCKED_OUT,
+        [BTP_STORE_ERROR_PASSWORD_DUE] = BTP_OUTCOME_PASSWORD_DUE,
+        [BTP_STORE_ERROR_ABSENT] = BTP_OUTCOME_DAMAGED,
+        [BTP_STORE_ERROR_DAMAGED] = BTP_OUTCOME_DAMAGED,
+        [BTP_STORE_ERROR_UNSAFE] = BTP_OUTCOME_DAMAGED,
+        [BTP_STORE_ERROR_NEWER] = BTP_OUTCOME_DAMAGED,
+    };
+    static const btp_outcome of_reader[BTP_READER_ERROR_COUNT] = {
+        [BTP_READER_ERROR_FAILED] = BTP_OUTCOME_READER_FAULT,
+        [BTP_READER_ERROR_ABSENT] = BTP_OUTCOME_NO_READER,
+        [BTP_READER_ERROR_MATCH_ON_CHIP] = BTP_OUTCOME_MATCH_ON_CHIP,
+        [BTP_READER_ERROR_BUSY] = BTP_OUTCOME_BUSY,
+        [BTP_READER_ERROR_NO_ACCESS] = BTP_OUTCOME_READER_FAULT,
+        [BTP_READER_ERROR_REMOVED] = BTP_OUTCOME_UNPLUGGED,
+        [BTP_READER_ERROR_TOO_HOT] = BTP_OUTCOME_TOO_HOT,
+        [BTP_READER_ERROR_SUSPENDED] = BTP_OUTCOME_SUSPENDED,
+        [BTP_READER_ERROR_TIMEOUT] = BTP_OUTCOME_TIMEOUT,
+        [BTP_READER_ERROR_CANCELLED] = BTP_OUTCOME_TIMEOUT, /* nobody is left to hear it */
+    };
+
     if (error->domain == BTP_STORE_ERROR)
-        return store_outcome((btp_store_error)error->code);
+        return of_store[error->code];
     if (error->domain == BTP_READER_ERROR)
-        return reader_outcome((btp_reader_error)error->code);
-    return BTP_OUTCOME_FAILED;
+        return of_reader[error->code];
+    return error->domain == REFUSAL ? (btp_outcome)error->code : BTP_OUTCOME_FAILED;
 }
 
 void btp_refusal_log_open(void)

@@ -57,6 +57,8 @@ static bool decide(btp_dialogue *dialogue, btp_reply *verdict, GError **error)
     if (!btp_config_allows_service(dialogue->config, dialogue->request.service))
         return btp_refuse(error, BTP_OUTCOME_NOT_ALLOWED,
                           "the PAM service is not among btp.conf's services");
+    if (dialogue->request.remote)
+        return btp_refuse(error, BTP_OUTCOME_REMOTE, "PAM_RHOST is set");
     /* From version 127, systemd starts polkit's helper as root on behalf of any user. */
     if (dialogue->caller.person == 0 && g_str_has_prefix(dialogue->request.service, "polkit"))
         dialogue->caller.person = dialogue->account.uid;

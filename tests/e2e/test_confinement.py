@@ -11,6 +11,7 @@ import pytest
 from harness import build, fingers
 from harness.caller import Caller, serving
 from harness.fingers import OWNER, STRANGER
+from harness.process import wait_until
 from harness.system import READER_UID
 
 FOUND, READY, RETRY, IMAGE, FAILED = range(1, 6)
@@ -140,4 +141,4 @@ def test_memory_is_locked_against_swap(as_root, enrolled):
         pytest.skip("the address sanitizer ignores mlockall")
     assert Caller(enrolled).ask(enrolled.user) == "prompt"
     for pid in serving(enrolled):
-        assert int(status_of(pid)["VmLck"][0]) > 0
+        wait_until(lambda pid=pid: int(status_of(pid)["VmLck"][0]) > 0, "memory to be locked")

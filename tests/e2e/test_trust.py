@@ -78,6 +78,14 @@ def test_a_scratch_store_can_be_tried_over_ssh(accounts, machine):
     assert_reaches_reader(machine.start_login(wrapper=over_ssh))
 
 
+def test_a_remote_caller_hears_nothing_of_a_lockout(enrolled, accounts):
+    enrolled.login(*[fingers.probe(STRANGER)] * 5, options="max-tries=5")
+    assert Caller(enrolled).ask("alice") == "locked_out"
+    login = enrolled.login(wrapper=logind.in_session(enrolled, ALICE, remote=True))
+    assert_declined(login)
+    assert not login.said("error")
+
+
 def test_a_hidden_su_gets_no_touch_from_the_person_at_the_seat(enrolled, accounts):
     logind.seat(enrolled, ALICE)
     assert_declined(enrolled.login(wrapper=setuid_by(BOB)))

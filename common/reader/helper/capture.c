@@ -2,8 +2,11 @@
 
 #include <glib-unix.h>
 #include <gusb.h>
+#include <malloc.h>
 #include <sys/socket.h>
 #include <unistd.h>
+
+#include "base/harden.h"
 
 enum {
     LIFT_MS = 1000
@@ -65,9 +68,14 @@ static btp_retry retry_of(const GError *error)
 
 static void announce(touch_state *touch)
 {
-    if (!touch->announced)
-        btp_capture_send(&(btp_report){.kind = BTP_REPORT_READY});
+    if (touch->announced)
+        return;
     touch->announced = true;
+    btp_capture_send(&(btp_report){.kind = BTP_REPORT_READY});
+    /* Not before the prompt, which would wait for it. No scan is put together until we return. */
+    btp_harden_process();
+    /* libfprint frees scans unwiped, so have the allocator overwrite them. */
+    mallopt(M_PERTURB, 0xff);
 }
 
 static void on_finger_status(FpDevice *device, G_GNUC_UNUSED GParamSpec *property, void *touch)
@@ -136,7 +144,7 @@ static gboolean on_hang_up(G_GNUC_UNUSED int fd, G_GNUC_UNUSED GIOCondition cond
     return G_SOURCE_REMOVE;
 }
 
-static bool touch_wanted(void)
+bool btp_capture_await_request(void)
 {
     char request;
 
@@ -151,13 +159,13 @@ void btp_capture_serve(FpDevice *device)
 
     touch.abandoned = g_cancellable_new();
     g_unix_fd_add(STDIN_FILENO, G_IO_HUP, on_hang_up, &touch);
-    /* Unasked, so that the parent can open its records meanwhile. */
+    /* Before a touch is asked for, so that the parent can open its records meanwhile. */
     if (!fp_device_open_sync(device, touch.abandoned, &error)) {
         send_failure(error);
         return;
     }
     g_signal_connect(device, "notify::finger-status", G_CALLBACK(on_finger_status), &touch);
-    while (touch_wanted() && take_touch(device, &touch, &error))
+    while (btp_capture_await_request() && take_touch(device, &touch, &error))
         continue;
     if (error)
         send_failure(error);

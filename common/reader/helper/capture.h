@@ -5,6 +5,8 @@
 
 #include "reader/report.h"
 
+/* False once the parent has hung up. */
+bool btp_capture_await_request(void);
 void btp_capture_send(const btp_report *report);
 /* Returns, with the device closed, once the parent hangs up or the device fails. */
 void btp_capture_serve(FpDevice *device);
