@@ -14,13 +14,25 @@ RULES = build.SOURCE / "udev/72-btp-readers.rules"
 MATCH_ON_CHIP_DRIVERS = r"synaptics|upekts|realtek|.*moc"
 
 
-def test_socket_activation_leaves_nothing_resident(machine):
-    machine.enrol_quickly()
+def start_on_demand(machine):
     activate = ["systemd-socket-activate", "-l", machine.socket, "-E", "FP_VIRTUAL_IMAGE"]
     verifier = machine.spawn([*activate, build.VERIFYD, "--root", machine.root])
     wait_until(lambda: "Listening on" in verifier.stderr, "the socket")
-    assert machine.login(fingers.probe(OWNER)).result == "PAM_SUCCESS"
+    return verifier
+
+
+def test_socket_activation_leaves_nothing_resident(owner):
+    verifier = start_on_demand(owner)
+    assert owner.login(fingers.probe(OWNER)).result == "PAM_SUCCESS"
     assert verifier.finish().status == 0
+
+
+def test_a_bad_run_directory_does_not_leave_the_caller_queued(owner):
+    (owner.root / "run/btp").mkdir(parents=True, exist_ok=True)
+    (owner.root / "run/btp").chmod(0o777)
+    verifier = start_on_demand(owner)
+    assert "--doctor" in owner.login().stdout
+    assert verifier.finish().status == 0 and "written by other users" in verifier.stderr
 
 
 @pytest.mark.parametrize("arguments", [[], ["--lisen=x"], ["--listen=x", "extra"]])
@@ -69,7 +81,7 @@ def libfprint_devices():
 UDEV_TEST = """
 mount -t tmpfs none /dev && : >/dev/null
 mount -t tmpfs none /usr/lib/udev/rules.d
-echo 'GROUP="alice", MODE="0666"' >/usr/lib/udev/rules.d/60-careless.rules
+echo 'GROUP="alice", MODE="0666", TAG+="uaccess"' >/usr/lib/udev/rules.d/60-careless.rules
 cp "$1" /usr/lib/udev/rules.d
 shift
 exec "$@"
@@ -77,7 +89,7 @@ exec "$@"
 
 
 def permissions(machine, devices):
-    """What udev leaves each node with: its mode and its group."""
+    """What udev leaves each node with: its mode, its group, and whether the seat's user gets it."""
     paths = ["/sys" + re.findall(r"^P: (.*)", device, re.MULTILINE)[0] for device in devices]
     file = machine.directory / "devices"
     file.write_text("".join(devices))
@@ -86,17 +98,17 @@ def permissions(machine, devices):
     done = machine.spawn(["unshare", "-m", "sh", "-ec", UDEV_TEST, "sh", RULES, *mock]).finish()
     results = done.stdout.split("\nEND")[:-1]
     assert len(results) == len(devices), done
-    assert "uaccess" not in done.stdout
     return [
         (
             re.findall(r" MODE (\d+)", result)[-1],
             re.findall(r" GROUP (\d+)", result)[-1],
+            "uaccess" in re.findall(r"^CURRENT_TAGS=.*", result, re.MULTILINE)[-1],
         )
         for result in results
     ]
 
 
-OURS, UNTOUCHED = ("0660", "61999"), ("0666", "61001")
+OURS, UNTOUCHED = ("0660", "61999", False), ("0666", "61001", True)
 
 
 def test_udev_gives_the_image_readers_to_the_helper_alone(accounts, machine):
