@@ -20,6 +20,10 @@ if get_option('optimization') != '0' and get_option('b_sanitize') == 'none'
 endif
 if get_option('b_sanitize') != 'none'
   add_project_arguments('-fno-sanitize-recover=all', language: 'c')
+  if cc.get_id() == 'gcc'
+    # With GCC 14, the frames that ASan moves off the stack are not aligned for AVX-512.
+    add_project_arguments('--param=asan-use-after-return=0', language: 'c')
+  endif
 endif
 if get_option('fuzz')
   add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
