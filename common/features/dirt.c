@@ -7,10 +7,20 @@
 /* In blocks. Ridges can agree by chance over a smaller window. */
 enum {
     WINDOW_RADIUS = 4,
-    MARGIN_RADIUS = 3
+    MARGIN_RADIUS = 4
 };
 
 static const float STUCK_LIKENESS = 0.85F;
+/* Of the blocks within the margin, that must be stuck for a block to go with them. */
+static const float MARGIN_SHARE = 0.04F;
+/*
+ * A latent print may lie bare in one touch and under the finger in all the others. It is then weak,
+ * against the scan's contrast, and a little like each of them.
+ */
+enum {
+    LATENT_WITNESSES = 3
+};
+static const float LATENT_CONTRAST = 0.55F, LATENT_LIKENESS = 0.17F;
 static const float UNMOVED_LIKENESS = 0.5F;
 static const float UNMOVED_SHARE = 0.8F;
 /* Blank glass is alike everywhere, but has nothing to erase. */
@@ -34,7 +44,8 @@ BTP_VECTORISED static btp_plane *local_product(const btp_plane *frame, const btp
     return btp_plane_blur(blocks, WINDOW_RADIUS);
 }
 
-btp_plane *btp_dirt_likeness(const btp_field *a, const btp_field *b)
+/* By block of `a`, from -1 to 1: how alike two scans are at the same place. */
+static btp_plane *local_likeness(const btp_field *a, const btp_field *b)
 {
     btp_plane *likeness = local_product(a->area, a->ridges, b->ridges);
     g_autoptr(btp_plane) first = local_product(a->area, a->ridges, a->ridges);
@@ -45,34 +56,56 @@ btp_plane *btp_dirt_likeness(const btp_field *a, const btp_field *b)
     return likeness;
 }
 
-bool btp_dirt_same_spot(const btp_field *a, const btp_plane *likeness)
+bool btp_dirt_same_spot(const btp_field *field, const btp_field *other)
 {
+    g_autoptr(btp_plane) likeness = local_likeness(field, other);
     float area = 0, unmoved = 0;
 
     for (int i = 0; i < btp_plane_size(likeness); i++)
-        if (a->area->value[i] > 0.5F) {
+        if (field->area->value[i] > 0.5F) {
             area++;
             unmoved += (float)(likeness->value[i] > UNMOVED_LIKENESS);
         }
     return unmoved > UNMOVED_SHARE * area;
 }
 
-int btp_dirt_mark(btp_plane *dirt, const btp_field *a, const btp_plane *likeness)
+btp_plane *btp_dirt_find(const btp_field *field, const btp_field *const *others, int count)
 {
-    g_autoptr(btp_plane) stuck = btp_plane_new(likeness->width, likeness->height);
-    int marked = 0;
+    g_autoptr(btp_plane) stuck = btp_plane_new(field->area->width, field->area->height);
+    g_autoptr(btp_plane) mean = btp_plane_new(stuck->width, stuck->height);
+    float weak = LATENT_CONTRAST * field->contrast;
 
-    for (int i = 0; i < btp_plane_size(stuck); i++)
-        stuck->value[i] = (float)(likeness->value[i] > STUCK_LIKENESS);
+    for (int other = 0; other < count; other++) {
+        g_autoptr(btp_plane) likeness = local_likeness(field, others[other]);
 
-    g_autoptr(btp_plane) spread = btp_plane_blur(stuck, MARGIN_RADIUS);
+        for (int i = 0; i < btp_plane_size(stuck); i++) {
+            stuck->value[i] = likeness->value[i] > STUCK_LIKENESS ? 1 : stuck->value[i];
+            mean->value[i] += likeness->value[i] / (float)count;
+        }
+    }
+
+    /* So slight a likeness means something only over a wider window. */
+    g_autoptr(btp_plane) wide = btp_plane_blur(mean, 2 * WINDOW_RADIUS);
+
+    for (int i = 0; count >= LATENT_WITNESSES && i < btp_plane_size(stuck); i++)
+        if (field->area->value[i] > 0.5F && field->energy->value[i] < weak * weak &&
+            wide->value[i] > LATENT_LIKENESS)
+            stuck->value[i] = 1;
+
+    btp_plane *dirt = btp_plane_blur(stuck, MARGIN_RADIUS);
 
     for (int i = 0; i < btp_plane_size(dirt); i++)
-        if (spread->value[i] > 0.03F && dirt->value[i] == 0) {
-            dirt->value[i] = 1;
-            marked += a->area->value[i] > 0.5F;
-        }
-    return marked;
+        dirt->value[i] = (float)(dirt->value[i] > MARGIN_SHARE);
+    return dirt;
+}
+
+int btp_dirt_growth(const btp_field *field, const btp_plane *before, const btp_plane *dirt)
+{
+    int blocks = 0;
+
+    for (int i = 0; i < btp_plane_size(dirt); i++)
+        blocks += field->area->value[i] > 0.5F && dirt->value[i] > before->value[i];
+    return blocks;
 }
 
 void btp_dirt_erase(btp_field *field, const btp_plane *dirt)
@@ -86,4 +119,12 @@ void btp_dirt_erase(btp_field *field, const btp_plane *dirt)
     }
     for (int i = 0; i < btp_plane_size(dirt); i++)
         field->area->value[i] *= 1 - dirt->value[i];
+
+    /* A rim of area left round the hole would show nothing but the dirt's edge. */
+    g_autoptr(btp_plane) around = btp_plane_blur(field->area, MARGIN_RADIUS);
+    g_autoptr(btp_plane) near = btp_plane_blur(dirt, MARGIN_RADIUS);
+
+    for (int i = 0; i < btp_plane_size(dirt); i++)
+        if (near->value[i] > 0)
+            field->area->value[i] = MIN(field->area->value[i], around->value[i]);
 }

@@ -6,11 +6,11 @@
 
 #include "features/field.h"
 
-/* By block, from -1 to 1: how alike two scans are at the same place. It has the size of `a`. */
-btp_plane *btp_dirt_likeness(const btp_field *a, const btp_field *b);
 /* Whether so much is alike that dirt could not be told from a finger that has not moved. */
-bool btp_dirt_same_spot(const btp_field *a, const btp_plane *likeness);
-/* Adds the blocks that are too alike, and those round them, to `dirt`. Counts the new ones. */
-int btp_dirt_mark(btp_plane *dirt, const btp_field *a, const btp_plane *likeness);
+bool btp_dirt_same_spot(const btp_field *field, const btp_field *other);
+/* By block: 1 where the field shows what the other touches show at the same place, or else 0. */
+btp_plane *btp_dirt_find(const btp_field *field, const btp_field *const *others, int count);
+/* How many blocks of ridge area are marked in `dirt` and not in `before`. */
+int btp_dirt_growth(const btp_field *field, const btp_plane *before, const btp_plane *dirt);
 /* Blanks the marked blocks, and takes them out of the ridge area. */
 void btp_dirt_erase(btp_field *field, const btp_plane *dirt);

@@ -22,7 +22,7 @@ enum {
 
 /* In blocks. Less new dirt than this is not worth reading the earlier touches again. */
 enum {
-    NOTABLE_DIRT = 12
+    NOTABLE_DIRT = 40
 };
 
 /* The ridge area, in pixels, that the wanted touches should add up to. */
@@ -33,9 +33,9 @@ typedef struct {
     btp_scale_profile profile;
     /* What follows is made again whenever the scale changes. */
     btp_field *field;
-    btp_plane *dirt;
     bool unmoved;
     /* And this whenever more dirt is found. */
+    btp_plane *erased;
     btp_field *clean;
     btp_probe *probe;
     btp_sheet *sheet; /* shared by the touches that link up */
@@ -92,7 +92,7 @@ static bool join_sheet(btp_enrolment *enrolment, touch *joining, btp_sheet *shee
 
     if (!btp_sheet_locate(sheet, joining->probe, ties))
         return false;
-    btp_sheet_lay(sheet, joining->field, ties, joining->probe->count);
+    btp_sheet_lay(sheet, joining->clean, ties, joining->probe->count);
     leave_sheet(enrolment, joining);
     joining->sheet = sheet;
     return true;
@@ -127,6 +127,7 @@ static void unlink_touch(btp_enrolment *enrolment, touch *old)
 {
     leave_sheet(enrolment, old);
     g_clear_pointer(&old->probe, btp_probe_free);
+    g_clear_pointer(&old->erased, btp_plane_free);
     g_clear_pointer(&old->clean, btp_field_free);
 }
 
@@ -134,42 +135,46 @@ static void forget(btp_enrolment *enrolment, touch *old)
 {
     unlink_touch(enrolment, old);
     g_clear_pointer(&old->field, btp_field_free);
-    g_clear_pointer(&old->dirt, btp_plane_free);
 }
 
-/* Compares a touch with those before it. True if that shows new dirt in one of them. */
-static bool survey(btp_enrolment *enrolment, int index)
+static bool witnesses(const touch *each)
+{
+    return each->field && !each->unmoved;
+}
+
+static void survey(btp_enrolment *enrolment, int index)
 {
     touch *new = enrolment->touches[index];
-    bool found = false;
 
     new->field = btp_field_new(&enrolment->model->front_end, &new->image, enrolment->scale);
     new->unmoved = false;
-    if (!new->field)
-        return false;
-    new->dirt = btp_plane_new(new->field->area->width, new->field->area->height);
-    for (int i = 0; i < index && !new->unmoved; i++) {
+    for (int i = 0; i < index && witnesses(new); i++)
+        new->unmoved = witnesses(enrolment->touches[i]) &&
+                       btp_dirt_same_spot(new->field, enrolment->touches[i]->field);
+}
+
+static btp_plane *find_dirt(const btp_enrolment *enrolment, const touch *examined)
+{
+    const btp_field *others[BTP_ENROLMENT_MAX_TOUCHES];
+    int count = 0;
+
+    for (int i = 0; i < enrolment->count; i++)
+        if (enrolment->touches[i] != examined && witnesses(enrolment->touches[i]))
+            others[count++] = enrolment->touches[i]->field;
+    return btp_dirt_find(examined->field, others, count);
+}
+
+/* Whether a touch that has been read turns out to hold more dirt than was erased from it. */
+static bool dirtier(const btp_enrolment *enrolment)
+{
+    for (int i = 0; i < enrolment->count; i++) {
         const touch *old = enrolment->touches[i];
+        g_autoptr(btp_plane) dirt = old->erased ? find_dirt(enrolment, old) : NULL;
 
-        if (!old->field || old->unmoved)
-            continue;
-
-        g_autoptr(btp_plane) likeness = btp_dirt_likeness(new->field, old->field);
-
-        new->unmoved = btp_dirt_same_spot(new->field, likeness);
-        btp_dirt_mark(new->dirt, new->field, likeness);
+        if (dirt && btp_dirt_growth(old->field, old->erased, dirt) >= NOTABLE_DIRT)
+            return true;
     }
-    for (int i = 0; i < index && !new->unmoved; i++) {
-        touch *old = enrolment->touches[i];
-
-        if (!old->field || old->unmoved)
-            continue;
-
-        g_autoptr(btp_plane) likeness = btp_dirt_likeness(old->field, new->field);
-
-        found |= btp_dirt_mark(old->dirt, old->field, likeness) >= NOTABLE_DIRT;
-    }
-    return found;
+    return false;
 }
 
 static btp_touch read_touch(btp_enrolment *enrolment, touch *new)
@@ -181,7 +186,8 @@ static btp_touch read_touch(btp_enrolment *enrolment, touch *new)
     if (new->unmoved)
         return BTP_TOUCH_SAME_SPOT;
     new->clean = btp_field_new(&model->front_end, &new->image, enrolment->scale);
-    btp_dirt_erase(new->clean, new->dirt);
+    new->erased = find_dirt(enrolment, new);
+    btp_dirt_erase(new->clean, new->erased);
 
     btp_touch quality = btp_probe_from_field(model, new->clean, LINK_BUDGET, &new->probe);
 
@@ -237,14 +243,13 @@ btp_touch btp_enrolment_add(btp_enrolment *enrolment, const btp_image *image)
     /* A new scale or new dirt outdates all that was made of the earlier touches. */
     int scale = agreed_scale(enrolment);
     int first = scale == enrolment->scale ? enrolment->count - 1 : 0;
-    bool dirtier = false;
 
     enrolment->scale = scale;
     for (int i = first; i < enrolment->count; i++) {
         forget(enrolment, enrolment->touches[i]);
-        dirtier |= survey(enrolment, i);
+        survey(enrolment, i);
     }
-    first = dirtier ? 0 : first;
+    first = dirtier(enrolment) ? 0 : first;
     for (int i = first; i < enrolment->count; i++)
         unlink_touch(enrolment, enrolment->touches[i]);
     for (int i = first; i < enrolment->count; i++)

@@ -153,8 +153,9 @@ BTP_VECTORISED static void sum_gradients(btp_field *field, btp_plane *power)
 
 /* Ridge area is lively and runs one way. Blurring the verdicts closes the holes at cores. */
 static btp_plane *find_area(const btp_front_end *front, const btp_field *field,
-                            const btp_plane *energy, const btp_plane *raw_power)
+                            const btp_plane *raw_power)
 {
+    const btp_plane *energy = field->energy;
     g_autoptr(btp_plane) real = btp_plane_blur(field->double_cos, front->energy_radius);
     g_autoptr(btp_plane) imaginary = btp_plane_blur(field->double_sin, front->energy_radius);
     g_autoptr(btp_plane) power = btp_plane_blur(raw_power, front->energy_radius);
@@ -184,17 +185,17 @@ btp_field *btp_field_new(const btp_front_end *front, const btp_image *image, int
     btp_field *field = btp_secret_new(1, sizeof *field);
 
     field->ridges = btp_plane_shrink(image, factor, columns * BTP_BLOCK, rows * BTP_BLOCK);
+    field->energy = remove_background(front, field->ridges);
 
-    g_autoptr(btp_plane) energy = remove_background(front, field->ridges);
     g_autoptr(btp_plane) power = blocks_new(field->ridges);
 
-    field->contrast = measure_contrast(energy);
-    even_contrast(field->ridges, energy, front->gain_floor * field->contrast);
+    field->contrast = measure_contrast(field->energy);
+    even_contrast(field->ridges, field->energy, front->gain_floor * field->contrast);
 
     field->double_cos = blocks_new(field->ridges);
     field->double_sin = blocks_new(field->ridges);
     sum_gradients(field, power);
-    field->area = find_area(front, field, energy, power);
+    field->area = find_area(front, field, power);
     blur_in_place(&field->double_cos, front->direction_radius);
     blur_in_place(&field->double_sin, front->direction_radius);
     return field;
@@ -207,6 +208,7 @@ void btp_field_free(btp_field *field)
     btp_plane_free(field->ridges);
     btp_plane_free(field->double_cos);
     btp_plane_free(field->double_sin);
+    btp_plane_free(field->energy);
     btp_plane_free(field->area);
     btp_secret_free(field);
 }

@@ -45,6 +45,7 @@ static bool read_constants(GKeyFile *file, btp_model *model)
         .scale_fit = number(&from, "scale-fit", 0, 1),
         .skin = number(&from, "skin", 0, 1),
         .contrast = number(&from, "contrast", 0, 1),
+        .link_score = number(&from, "link-score", 0.01, 1e3),
     };
     from.group = "evidence";
     model->evidence = (btp_evidence_constants){
@@ -60,11 +61,6 @@ static bool read_constants(GKeyFile *file, btp_model *model)
         .curve = number(&from, "curve", 0, 100),
         .mean_share = number(&from, "mean-share", -10, 100),
         .area_bonus = number(&from, "area-bonus", -1, 1),
-    };
-    from.group = "enrolment";
-    model->enrolment = (btp_enrolment_constants){
-        .link_score = number(&from, "link-score", 0.01, 1e3),
-        .cell_weight = number(&from, "cell-weight", 0, 1),
     };
     from.group = "rank";
     model->rank = (btp_rank_constants){

@@ -9,14 +9,10 @@
 typedef struct {
     float area; /* in pixels */
     float scale_fit;
-    float skin;     /* the network's mean belief that its patches show a fingertip */
-    float contrast; /* as a fraction of the reader's usual */
+    float skin;       /* the network's mean belief that its patches show a fingertip */
+    float contrast;   /* as a fraction of the reader's usual */
+    float link_score; /* that joins a touch to an enrolment */
 } btp_touch_limits;
-
-typedef struct {
-    float link_score;  /* that joins a touch to an enrolment */
-    float cell_weight; /* below which a cell is not worth storing */
-} btp_enrolment_constants;
 
 typedef struct {
     float threshold;    /* for an account with one finger */
@@ -39,7 +35,6 @@ typedef struct btp_model {
     btp_front_end front_end;
     btp_touch_limits least;
     btp_evidence_constants evidence;
-    btp_enrolment_constants enrolment;
     btp_rank_constants rank;
     btp_key_constants key;
     btp_network *network;

@@ -73,7 +73,7 @@ bool btp_sheet_locate(const btp_sheet *sheet, const btp_probe *probe, btp_tie *t
         btp_descriptor_compare(&probe->descriptors[i], sheet->means, cells,
                                cosines + (ptrdiff_t)i * cells);
     return btp_align(sheet->model, probe, &sheet->grid, cosines, ties) >=
-           sheet->model->enrolment.link_score;
+           sheet->model->least.link_score;
 }
 
 static void add_sighting(btp_sheet *sheet, int place, btp_point anchor, const btp_description *seen)
@@ -148,7 +148,7 @@ static int cells_reaching(const btp_sheet *sheet, float weight)
 btp_mosaic *btp_sheet_mosaic(const btp_sheet *sheet, btp_reader_traits reader)
 {
     const btp_model *model = sheet->model;
-    float least = model->enrolment.cell_weight;
+    float least = 0;
 
     while (cells_reaching(sheet, least) > BTP_MOSAIC_MAX_CELLS)
         least += 0.02F;

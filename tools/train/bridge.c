@@ -86,7 +86,8 @@ bridge_touch *bridge_touch_new(const uint8_t *model, size_t size, const btp_imag
 
     touch->model = btp_model_parse(model, size);
     g_assert(touch->model);
-    touch->model->least = (btp_touch_limits){.area = 1};
+    touch->model->least =
+        (btp_touch_limits){.area = 1, .link_score = touch->model->least.link_score};
     touch->field = btp_field_new(&touch->model->front_end, image, USUAL_SCALE);
     if (btp_probe_from_field(touch->model, touch->field, FLOW_BUDGET, &touch->probe) !=
         BTP_TOUCH_GOOD) {
