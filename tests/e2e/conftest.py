@@ -5,6 +5,7 @@ Fixtures for the end-to-end tests. To run some by hand:
 """
 
 import os
+import signal
 import tempfile
 from pathlib import Path
 
@@ -16,6 +17,9 @@ from harness.system import start_system
 
 # The store refuses what a group can write.
 os.umask(0o022)
+# Under nohup or a script's &, these are ignored, and the programs under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 @pytest.fixture(scope="session")

@@ -229,7 +229,10 @@ def test_i3lock_refuses_then_unlocks_on_one_handle(laptop, accounts):
             time.sleep(0.1)
             return done()
 
-        wait_until(attempt, "i3lock to take a touch")
+        try:
+            wait_until(attempt, "i3lock to take a touch")
+        finally:
+            print(laptop.verifier.stderr)
 
     def lock():
         return laptop.spawn([*accounts.become("alice"), "i3lock", "--nofork"])
