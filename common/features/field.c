@@ -229,6 +229,29 @@ float btp_field_area(const btp_field *field)
     return (float)(blocks * BTP_BLOCK * BTP_BLOCK);
 }
 
+float btp_field_breadth(const btp_field *field)
+{
+    double n = 1e-9, x = 0, y = 0, xx = 0, xy = 0, yy = 0;
+
+    for (int row = 0; row < field->area->height; row++)
+        for (int column = 0; column < field->area->width; column++)
+            if (btp_plane_row(field->area, row)[column] > 0.5F) {
+                n++;
+                x += column;
+                y += row;
+                xx += column * column;
+                xy += column * row;
+                yy += row * row;
+            }
+    xx = (xx - x * x / n) / n;
+    xy = (xy - x * y / n) / n;
+    yy = (yy - y * y / n) / n;
+
+    double least_variance = (xx + yy - sqrt((xx - yy) * (xx - yy) + 4 * xy * xy)) / 2;
+
+    return BTP_BLOCK * (float)sqrt(12 * MAX(least_variance, 0));
+}
+
 btp_point btp_field_normal(const btp_field *field, btp_point point)
 {
     float real = btp_plane_at(field->double_cos, block_position(point));

@@ -43,6 +43,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(btp_field, btp_field_free)
 bool btp_field_covers(const btp_field *field, btp_point point);
 /* The ridge area, in pixels. */
 float btp_field_area(const btp_field *field);
+/* How wide a band would spread as little as the ridge area does in its narrowest direction. */
+float btp_field_breadth(const btp_field *field);
 /* A unit vector at right angles to the ridges. */
 btp_point btp_field_normal(const btp_field *field, btp_point point);
 /* Moves a point straight across to the middle of the nearest ridge. */

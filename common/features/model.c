@@ -42,6 +42,7 @@ static bool read_constants(GKeyFile *file, btp_model *model)
     from.group = "least";
     model->least = (btp_touch_limits){
         .area = number(&from, "area", 1, 1e6),
+        .breadth = number(&from, "breadth", 0, 1e3),
         .scale_fit = number(&from, "scale-fit", 0, 1),
         .skin = number(&from, "skin", 0, 1),
         .contrast = number(&from, "contrast", 0, 1),

@@ -8,6 +8,7 @@
 /* What a usable touch must reach. */
 typedef struct {
     float area; /* in pixels */
+    float breadth; /* likewise */
     float scale_fit;
     float skin;       /* the network's mean belief that its patches show a fingertip */
     float contrast;   /* as a fraction of the reader's usual */

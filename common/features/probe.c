@@ -97,7 +97,7 @@ btp_touch btp_probe_from_field(const btp_model *model, const btp_field *field, i
 
     if (!field || area == 0)
         return BTP_TOUCH_NO_RIDGES;
-    if (area < model->least.area)
+    if (area < model->least.area || btp_field_breadth(field) < model->least.breadth)
         return BTP_TOUCH_TOO_SMALL;
     if (btp_scale_fit(field) < model->least.scale_fit)
         return BTP_TOUCH_NO_RIDGES;
