@@ -24,6 +24,18 @@ static float number(constants *from, const char *key, double least, double most)
     return 0;
 }
 
+static void numbers(constants *from, const char *key, size_t count, int limit, float *values)
+{
+    size_t found = 0;
+    g_autofree int *list = g_key_file_get_integer_list(from->file, from->group, key, &found, NULL);
+
+    from->failed |= !list || found != count;
+    for (size_t i = 0; !from->failed && i < count; i++) {
+        from->failed = list[i] < -limit || list[i] > limit;
+        values[i] = (float)list[i];
+    }
+}
+
 static bool read_constants(GKeyFile *file, btp_model *model)
 {
     constants from = {.file = file, .group = "model"};
@@ -72,12 +84,13 @@ static bool read_constants(GKeyFile *file, btp_model *model)
     model->key = (btp_key_constants){
         .population_spread = number(&from, "population-spread", 1, INT8_MAX),
         .touch_spread = number(&from, "touch-spread", 1, INT8_MAX),
-        .least_price = number(&from, "least-price", 1, 100),
-        .most_price = number(&from, "most-price", 1, 100),
+        .least_price = number(&from, "least-price", 0.01, 100),
+        .most_price = number(&from, "most-price", 0.01, 100),
         .miss_price = number(&from, "miss-price", 0, 100),
         .stray_price = number(&from, "stray-price", 0, 100),
         .threshold = (int)number(&from, "threshold", 1, UINT8_MAX),
     };
+    numbers(&from, "population-mean", BTP_DESCRIPTOR_SIZE, INT8_MAX, model->key.population_mean);
     return !from.failed;
 }
 

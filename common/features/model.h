@@ -21,9 +21,10 @@ typedef struct {
 } btp_rank_constants;
 
 typedef struct {
-    float population_spread; /* of a descriptor's values, whose mean is zero */
+    float population_mean[BTP_DESCRIPTOR_SIZE];
+    float population_spread; /* of a descriptor's values about that mean */
     float touch_spread;      /* of the same values from one touch of a finger to the next */
-    /* How many locks must open to earn a share, and how that rises with each miss and stray. */
+    /* The spots of clear skin that earn a share, and how that rises with each miss and stray. */
     float least_price;
     float most_price;
     float miss_price;

@@ -54,27 +54,28 @@ void btp_key_cell_bits(const btp_key_template *template, const btp_key_cell *cel
     btp_droba_bit bit = {.feature = UINT16_MAX};
     int count = 0;
 
-    for (int limb = 0; limb < BTP_BITS_LIMBS; limb++)
-        for (uint64_t ones = cell->allocation.limb[limb]; ones; ones &= ones - 1) {
+    for (int limb = 0; limb < BTP_KEY_ALLOCATION_LIMBS; limb++)
+        for (uint64_t ones = cell->allocation[limb]; ones; ones &= ones - 1) {
             bit = btp_droba_next_bit(bit, 64 * limb + __builtin_ctzll(ones) - count);
             list[template->order[count++]] = bit;
         }
 }
 
 /* It gives out n bits, at most three to a feature, and none past the last feature. */
-static bool is_allocation(const btp_bits *allocation)
+static bool is_allocation(const uint64_t limbs[BTP_KEY_ALLOCATION_LIMBS])
 {
-    const uint64_t *limbs = allocation->limb;
     uint64_t faults =
-        limbs[BTP_BITS_LIMBS - 1] >> (BTP_KEY_FEATURES + BTP_KEY_N - 1 - 64 * (BTP_BITS_LIMBS - 1));
+        limbs[BTP_KEY_ALLOCATION_LIMBS - 1] >> (BTP_KEY_FEATURES + BTP_KEY_N - 1) % 64;
+    int ones = 0;
 
-    for (int i = 0; i < BTP_BITS_LIMBS; i++) {
+    for (int i = 0; i < BTP_KEY_ALLOCATION_LIMBS; i++) {
         uint64_t runs = limbs[i];
         for (int shift = 1; shift <= BTP_DROBA_MAX_BITS; shift++)
             runs &= limbs[i] << shift | (i ? limbs[i - 1] >> (64 - shift) : 0);
         faults |= runs;
+        ones += __builtin_popcountll(limbs[i]);
     }
-    return !faults && btp_bits_distance(allocation, &(btp_bits){0}) == BTP_KEY_N;
+    return !faults && ones == BTP_KEY_N;
 }
 
 static void put_cell(btp_sink *sink, const btp_key_cell *cell)
@@ -82,8 +83,8 @@ static void put_cell(btp_sink *sink, const btp_key_cell *cell)
     btp_put_u16(sink, cell->place);
     for (int i = 0; i < BTP_KEY_HINTS; i++)
         btp_put_u16(sink, cell->hints[i]);
-    for (int i = 0; i < BTP_BITS_LIMBS; i++)
-        btp_put_u64(sink, cell->allocation.limb[i]);
+    for (int i = 0; i < BTP_KEY_ALLOCATION_LIMBS; i++)
+        btp_put_u64(sink, cell->allocation[i]);
     for (int i = 0; i < BTP_KEY_HELPER_LIMBS; i++)
         btp_put_u64(sink, cell->lock.helper.limb[i]);
     btp_put(sink, cell->lock.check, sizeof cell->lock.check);
@@ -99,15 +100,15 @@ static bool take_cell(btp_source *source, btp_key_cell *cell)
         cell->hints[i] = btp_take_u16(source);
         valid &= cell->hints[i] < 2 * BTP_KEY_FEATURES;
     }
-    for (int i = 0; i < BTP_BITS_LIMBS; i++)
-        cell->allocation.limb[i] = btp_take_u64(source);
+    for (int i = 0; i < BTP_KEY_ALLOCATION_LIMBS; i++)
+        cell->allocation[i] = btp_take_u64(source);
     for (int i = 0; i < BTP_KEY_HELPER_LIMBS; i++)
         cell->lock.helper.limb[i] = btp_take_u64(source);
     btp_take_copy(source, cell->lock.check, sizeof cell->lock.check);
     cell->share.number = btp_take_u8(source);
     btp_take_copy(source, cell->share.value, sizeof cell->share.value);
 
-    return valid && cell->share.number > 0 && is_allocation(&cell->allocation);
+    return valid && cell->share.number > 0 && is_allocation(cell->allocation);
 }
 
 static size_t padding_size(const btp_key_template *template)

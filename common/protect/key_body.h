@@ -11,12 +11,13 @@
 #define BTP_KEY_T 29
 #define BTP_KEY_HINTS 16
 #define BTP_KEY_SALT_SIZE 32
+#define BTP_KEY_ALLOCATION_LIMBS ((BTP_KEY_FEATURES + BTP_KEY_N + 63) / 64)
 #define BTP_KEY_HELPER_LIMBS ((BTP_KEY_N + 63) / 64)
 
 #define BTP_KEY_HEAD_SIZE (BTP_KEY_SALT_SIZE + BTP_KEY_SIZE + 3)
 #define BTP_KEY_CELL_SIZE                                                                          \
-    (3 + 2 * BTP_KEY_HINTS + 8 * (BTP_BITS_LIMBS + BTP_KEY_HELPER_LIMBS) + BTP_LOCK_CHECK_SIZE +   \
-     BTP_SHARE_SIZE)
+    (3 + 2 * BTP_KEY_HINTS + 8 * (BTP_KEY_ALLOCATION_LIMBS + BTP_KEY_HELPER_LIMBS) +               \
+     BTP_LOCK_CHECK_SIZE + BTP_SHARE_SIZE)
 #define BTP_KEY_MAX_CELLS ((BTP_KEY_BODY_SIZE - BTP_KEY_HEAD_SIZE) / BTP_KEY_CELL_SIZE)
 
 /* One cell's lock, and the share under it. */
@@ -25,7 +26,7 @@ typedef struct {
     /* The prefilter: twice a feature's number, plus one if the feature is far below zero. */
     uint16_t hints[BTP_KEY_HINTS];
     /* For each feature, a one for each bit that it was given and then a zero. */
-    btp_bits allocation;
+    uint64_t allocation[BTP_KEY_ALLOCATION_LIMBS];
     btp_lock lock;
     btp_share share; /* its value exclusive-or the lock's secret */
 } btp_key_cell;

@@ -92,23 +92,24 @@ static void place_anchors(attempt *work)
     }
 }
 
-/* Returns how many spots are left. */
-static int drop_strays(attempt *work)
+static void drop_strays(attempt *work)
 {
-    bool counted[BTP_MAX_SHARES + 1] = {false};
-    int kept = 0, spots = 0;
+    int kept = 0;
 
-    for (int i = 0; i < work->count; i++) {
-        if (!is_in_place(work, i, TIGHT_SLACK))
-            continue;
-        const btp_key_opening *opening = &work->openings[i];
-        spots += !counted[opening->share.number];
-        counted[opening->share.number] = true;
-        work->shut[opening->place] = false;
-        work->openings[kept++] = *opening;
-    }
+    for (int i = 0; i < work->count; i++)
+        if (is_in_place(work, i, TIGHT_SLACK)) {
+            work->shut[work->openings[i].place] = false;
+            work->openings[kept++] = work->openings[i];
+        }
     work->count = kept;
-    return spots;
+}
+
+/* The network's weights crowd near 1. Their eighth power parts clear skin from plain or smudged. */
+static float clarity(const btp_probe *touch, int anchor)
+{
+    const float square = touch->weights[anchor] * touch->weights[anchor];
+
+    return square * square * square * square;
 }
 
 static bool is_shut_at(const attempt *work, btp_point at)
@@ -119,7 +120,7 @@ static bool is_shut_at(const attempt *work, btp_point at)
            work->shut[row * BTP_GRID_SIDE + column];
 }
 
-/* The anchors that lie on a lock and opened none. A smudged one counts for next to nothing. */
+/* The anchors that lie on a lock and opened none, each by its clarity. */
 static float count_misses(const attempt *work)
 {
     const btp_probe *touch = work->probe->touch;
@@ -132,19 +133,41 @@ static float count_misses(const attempt *work)
         served[work->openings[i].anchor] = true;
     for (int i = 0; i < touch->count; i++)
         if (!served[i] && is_shut_at(work, work->placed[i]))
-            misses += touch->weights[i] * touch->weights[i] * touch->weights[i];
+            misses += clarity(touch, i);
     return misses * crowding * crowding;
 }
 
-/* A share is earned by several locks opening in place, and by more when there is cause to doubt. */
+/* What one lock is worth, so that a spot counts about once however many locks it has. */
+static float spots_per_lock(const btp_key_template *template)
+{
+    int spots = 0;
+
+    for (int i = 0; i < template->count; i++)
+        spots = MAX(spots, template->cells[i].share.number);
+    return (float)spots / (float)template->count;
+}
+
+/* Shares are paid for in clear skin that opened in place. Doubt raises the price. */
 static float earn_shares(attempt *work)
 {
     const btp_key_constants *rule = &work->probe->model->key;
-    const int opened = work->count, spots = drop_strays(work);
+    const int opened = work->count;
+    bool counted[BTP_MAX_SHARES + 1] = {false};
+    float spots = 0, skin = 0;
+
+    drop_strays(work);
+    for (int i = 0; i < work->count; i++) {
+        const btp_key_opening *opening = &work->openings[i];
+
+        spots += (float)!counted[opening->share.number];
+        counted[opening->share.number] = true;
+        skin += clarity(work->probe->touch, opening->anchor);
+    }
+
     const float price = rule->least_price + rule->miss_price * count_misses(work) +
                         rule->stray_price * (float)(opened - work->count);
 
-    return fminf((float)work->count / fminf(price, rule->most_price), (float)spots);
+    return fminf(skin * spots_per_lock(work->template) / fminf(price, rule->most_price), spots);
 }
 
 bool btp_key_compare(const btp_key_template *template, const btp_key_probe *probe, float *score,

@@ -113,8 +113,10 @@ static void allocate_bits(workspace *work, btp_key_cell *cell)
     if (!btp_droba_allocate(work->features, BTP_KEY_FEATURES, BTP_KEY_N, work->allocation))
         g_assert_not_reached();
     btp_droba_list_bits(work->allocation, BTP_KEY_FEATURES, work->list);
-    for (int i = 0; i < BTP_KEY_N; i++)
-        btp_bits_flip_if(&cell->allocation, work->list[i].feature + i, true);
+    for (int i = 0; i < BTP_KEY_N; i++) {
+        const int at = work->list[i].feature + i;
+        cell->allocation[at / 64] |= UINT64_C(1) << at % 64;
+    }
 }
 
 /* The features furthest from zero. Uses up the means. */

@@ -19,6 +19,7 @@ btp_key_projection *btp_key_projection_new(const uint8_t seed[BTP_SEED_SIZE],
     const float gain = 1 / (model->key.population_spread * sqrtf(SIZE));
     btp_stream stream;
 
+    projection->mean = model->key.population_mean;
     btp_stream_init(&stream, seed, "keysigns");
     for (int block = 0; block < BLOCKS; block++)
         for (int i = 0; i < SIZE; i++)
@@ -57,7 +58,7 @@ void btp_key_project(const btp_key_projection *projection, const btp_descriptor 
     memset(values, 0, SIZE * sizeof *values);
     for (int lane = 0; lane < count; lane++)
         for (int i = 0; i < SIZE; i++)
-            values[i][lane] = descriptors[lane].value[i];
+            values[i][lane] = (float)descriptors[lane].value[i] - projection->mean[i];
     for (size_t block = 0; block < BLOCKS; block++)
         transform(projection->gains[block], values, features->value + block * SIZE);
 }

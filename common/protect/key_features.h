@@ -7,11 +7,12 @@
 #include "features/probe.h"
 #include "protect/stream.h"
 
-#define BTP_KEY_FEATURES 768
+#define BTP_KEY_FEATURES 1024
 /* Descriptors are projected this many side by side. */
 #define BTP_KEY_BATCH 64
 
 typedef struct {
+    const float *mean; /* the model's, taken from each value first */
     /* Feature f is row f % 128 of the Hadamard matrix, on the values times gains[f / 128]. */
     float gains[BTP_KEY_FEATURES / BTP_DESCRIPTOR_SIZE][BTP_DESCRIPTOR_SIZE];
 } btp_key_projection;

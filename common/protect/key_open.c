@@ -7,7 +7,7 @@
 #include "base/vector.h"
 
 /* Each hint gives an anchor 0 to 7 points, so strangers average 56 of 112. */
-#define LEAST_POINTS 103
+#define LEAST_POINTS 101
 /* A lock is decoded for this many anchors at most, which bounds the time of any touch. */
 #define TRIES 2
 

@@ -17,10 +17,10 @@ enum {
 static const uint8_t seed[BTP_SEED_SIZE] = "a seed";
 static const btp_model model = {.key = {.population_spread = 32,
                                         .touch_spread = 18,
-                                        .least_price = 1,
-                                        .most_price = 8,
-                                        .miss_price = 0.2F,
-                                        .stray_price = 0.1F,
+                                        .least_price = 0.2F,
+                                        .most_price = 2,
+                                        .miss_price = 0.05F,
+                                        .stray_price = 0.02F,
                                         .threshold = THRESHOLD}};
 
 typedef struct {
@@ -252,12 +252,14 @@ static void assert_malformed(fixture *f, size_t offset, int value, size_t size)
 /* Gives the first cell n bits: a run of them from `first`, and the rest one to a feature. */
 static void assert_allocation(fixture *f, int first, int run, bool valid)
 {
-    btp_bits *allocation = &f->template->cells[0].allocation;
+    uint64_t *allocation = f->template->cells[0].allocation;
     g_autofree uint8_t *body = g_malloc(sizeof f->body);
 
-    *allocation = (btp_bits){0};
-    for (int i = 0; i < BTP_KEY_N; i++)
-        btp_bits_flip_if(allocation, i < run ? first + i : 100 + 2 * i, true);
+    memset(allocation, 0, BTP_KEY_ALLOCATION_LIMBS * sizeof *allocation);
+    for (int i = 0; i < BTP_KEY_N; i++) {
+        const int at = i < run ? first + i : 100 + 2 * i;
+        allocation[at / 64] |= UINT64_C(1) << at % 64;
+    }
     btp_key_template_put(&(btp_sink){.at = body, .left = sizeof f->body}, f->template);
 
     g_autoptr(btp_key_template) parsed = parse(body, sizeof f->body, seed);
@@ -277,8 +279,9 @@ static void test_malformed_bodies(fixture *f, G_GNUC_UNUSED const void *data)
     assert_malformed(f, cell + 2, 0xff, 2); /* a hint */
     assert_allocation(f, 0, 3, true);
     assert_allocation(f, 62, 4, false);
-    assert_allocation(f, 1019, 3, true);
-    assert_allocation(f, 1020, 3, false); /* of a feature past the last */
+    assert_allocation(f, BTP_KEY_FEATURES + BTP_KEY_N - 4, 3, true);
+    assert_allocation(f, BTP_KEY_FEATURES + BTP_KEY_N - 3, 3,
+                      false); /* of a feature past the last */
     assert_malformed(f, allocation, 0, 64);
     assert_malformed(f, allocation, 0x77, 64);
     assert_malformed(f, cell + BTP_KEY_CELL_SIZE - BTP_SHARE_SIZE - 1, 0, 1); /* a share's number */

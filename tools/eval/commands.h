@@ -4,6 +4,7 @@
  */
 #pragma once
 
+int btp_command_background(int argc, char **argv);
 int btp_command_decoders(int argc, char **argv);
 int btp_command_loggm_droba(int argc, char **argv);
 int btp_command_speed(int argc, char **argv);

@@ -19,8 +19,10 @@ static matrix *matrix_of(const uint8_t seed[BTP_SEED_SIZE], const btp_model *mod
 {
     btp_autosecret btp_key_projection *projection = btp_key_projection_new(seed, model);
     btp_autosecret btp_key_batch *column = btp_secret_new(1, sizeof *column);
+    static const float no_mean[SIZE];
     matrix *made = g_new(matrix, 1);
 
+    projection->mean = no_mean;
     for (int i = 0; i < SIZE; i++) {
         btp_descriptor unit = {0};
 
@@ -42,8 +44,8 @@ BTP_VECTORISED static void weigh_rows(const float *rows, const float *weights, i
 }
 
 /* Phase retrieval: start from the hints, then keep the signs and put back the known sizes. */
-static btp_descriptor recover_cell(const matrix *projection, const btp_key_template *template,
-                                   const btp_key_cell *cell)
+static btp_descriptor recover_cell(const matrix *projection, const btp_key_constants *population,
+                                   const btp_key_template *template, const btp_key_cell *cell)
 {
     float sizes[BTP_KEY_FEATURES] = {0}, features[BTP_KEY_FEATURES] = {0}, values[SIZE];
     btp_droba_bit list[BTP_KEY_N];
@@ -61,6 +63,12 @@ static btp_descriptor recover_cell(const matrix *projection, const btp_key_templ
             features[f] = copysignf(sizes[f], features[f]);
         weigh_rows(*projection->by_feature, features, BTP_KEY_FEATURES, SIZE, values);
     }
+
+    const btp_descriptor centred = btp_descriptor_from(values);
+    const float gain = population->population_spread * sqrtf(SIZE) / BTP_DESCRIPTOR_NORM;
+
+    for (int i = 0; i < SIZE; i++)
+        values[i] = population->population_mean[i] + gain * (float)centred.value[i];
     return btp_descriptor_from(values);
 }
 
@@ -70,7 +78,7 @@ void btp_key_recover(const btp_key_template *template, const uint8_t seed[BTP_SE
     g_autofree matrix *projection = matrix_of(seed, model);
 
     for (int i = 0; i < template->count; i++)
-        found[i] = recover_cell(projection, template, &template->cells[i]);
+        found[i] = recover_cell(projection, &model->key, template, &template->cells[i]);
 }
 
 bool btp_key_try_recovered(const btp_key_template *template, const uint8_t seed[BTP_SEED_SIZE],

@@ -15,6 +15,7 @@ static const command commands[] = {
     {"accuracy", btp_command_accuracy, "Measure false rejects and false accepts"},
     {"tail", btp_command_tail, "Estimate rare false accepts from score files, and plot them"},
     {"speed", btp_command_speed, "Time a login, beside libfprint"},
+    {"background", btp_command_background, "Measure the population for the key scheme"},
     {"decoders", btp_command_decoders, "Time the BCH decoder for each code"},
     {"paper loggm-droba", btp_command_loggm_droba, "Reproduce the LogGM and DROBA palm paper"},
     {"paper rank-hash", btp_command_rank_paper, "Reproduce the rank-hashing paper"},
