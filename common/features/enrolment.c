@@ -218,8 +218,10 @@ static btp_touch screen(const btp_model *model, const btp_image *image,
                         const btp_scale_profile *profile)
 {
     g_autoptr(btp_probe) probe = NULL;
+    btp_touch quality =
+        btp_probe_read(model, btp_scale_best(profile), image, SCREEN_BUDGET, &probe);
 
-    return btp_probe_read(model, btp_scale_best(profile), image, SCREEN_BUDGET, &probe);
+    return probe && probe->skin < model->least.enrolled_skin ? BTP_TOUCH_NO_DETAIL : quality;
 }
 
 btp_touch btp_enrolment_add(btp_enrolment *enrolment, const btp_image *image)

@@ -57,6 +57,7 @@ static bool read_constants(GKeyFile *file, btp_model *model)
         .breadth = number(&from, "breadth", 0, 1e3),
         .scale_fit = number(&from, "scale-fit", 0, 1),
         .skin = number(&from, "skin", 0, 1),
+        .enrolled_skin = number(&from, "enrolled-skin", 0, 1),
         .contrast = number(&from, "contrast", 0, 1),
         .link_score = number(&from, "link-score", 0.01, 1e3),
     };

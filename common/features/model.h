@@ -7,12 +7,13 @@
 
 /* What a usable touch must reach. */
 typedef struct {
-    float area; /* in pixels */
+    float area;    /* in pixels */
     float breadth; /* likewise */
     float scale_fit;
-    float skin;       /* the network's mean belief that its patches show a fingertip */
-    float contrast;   /* as a fraction of the reader's usual */
-    float link_score; /* that joins a touch to an enrolment */
+    float skin;          /* the network's mean belief that its patches show a fingertip */
+    float enrolled_skin; /* the same for an enrolment, which can afford to ask again */
+    float contrast;      /* as a fraction of the reader's usual */
+    float link_score;    /* that joins a touch to an enrolment */
 } btp_touch_limits;
 
 typedef struct {

@@ -84,9 +84,9 @@ def test_tail_recovers_a_known_rate_and_leaves_out_mirror_images(tmp_path):
 
 
 @needs_data
-def test_the_first_fold_of_the_hard_group():
-    summary = json.loads(run("accuracy", *HARD_SETS, "--folds=1", "--json").stdout)
-    assert (summary["genuine"], summary["false_accepts"]) == (60, 0)
+def test_the_hard_group():
+    summary = json.loads(run("accuracy", *HARD_SETS, "--json").stdout)
+    assert (summary["genuine"], summary["false_accepts"]) == (240, 0)
     assert summary["fnmr_percent"] <= 2.5
 
 
