@@ -6,7 +6,8 @@
 
 #include "scans.h"
 
-static const char DESCRIPTIONS[] = "";
+static const char DESCRIPTIONS[] =
+    "78cd73df33ab5fb044ea133d0fa91611c09d27aef0193d045059d82c1402b68c";
 static const struct {
     const char *name;
     btp_synth_options options;
@@ -14,8 +15,16 @@ static const struct {
     float owner_score;
     float stranger_score;
 } goldens[] = {
-    {"/golden/full", {.sensor = BTP_SYNTH_FULL}, "", 0, 0},
-    {"/golden/small-enlarged", {.sensor = BTP_SYNTH_SMALL, .scale = 1.7F}, "", 0, 0},
+    {"/golden/full",
+     {.sensor = BTP_SYNTH_FULL},
+     "b965a4b25ffb28489bcc03ad06f7978f72389b64981a385f9f0c605332a71da6",
+     0x1.3b0428p+7F,
+     0x1.4afc48p+2F},
+    {"/golden/small-enlarged",
+     {.sensor = BTP_SYNTH_SMALL, .scale = 1.7F},
+     "ea42a24d663aeff16e11652d0b37f169eed024b9433ea18cf14636ffd617cd2e",
+     0x1.b03b2p+5F,
+     0x1.3af30ap+1F},
 };
 
 static void every_kernel_describes_alike(void)
