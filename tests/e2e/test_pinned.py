@@ -12,7 +12,7 @@ from harness import build
 from harness.reader import Image
 
 PINNED = build.SOURCE / "tests/pinned/format-1"
-KEY_SECRET = "5299affcacab647fa702a94556d6aab0668748fdacd8daf99430577c740f9e90"
+KEY_SECRET = "dc85240f688012cdf3a87d132d9192fabdbfd6c6959f56255970411b8ae72c8a"
 
 
 def probe(name):
