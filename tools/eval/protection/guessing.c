@@ -86,8 +86,8 @@ static void report_siege(btp_report *report, const siege *run)
     btp_report_row(report, "Length of the key\t%d bits", 8 * BTP_KEY_SIZE);
     btp_report_row(report, "Guessing one lock's secret, by the palm paper's formula\t2^%d",
                    btp_bch_shape_of(template->code).k - 1);
-    btp_report_row(report, "Keys freed by up to %d touches of other people\t%d of %d", run->touches,
-                   run->count - still_held(run), run->count);
+    btp_report_row(report, "Touches of other people tried\t%d", run->touches);
+    btp_report_row(report, "Keys freed\t%d of %d", run->count - still_held(run), run->count);
     for (int half = 0; half < 2; half++) {
         double touches = btp_quantile(needed, 0.5 * half);
         const char *which = half ? "median" : "weakest";
