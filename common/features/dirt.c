@@ -7,19 +7,21 @@
 /* In blocks. Ridges can agree by chance over a smaller window. */
 enum {
     WINDOW_RADIUS = 4,
+    SPECK_RADIUS = 2,
     MARGIN_RADIUS = 4
 };
+/* Other touches that a slight or narrow likeness needs. */
+enum {
+    FEWEST_WITNESSES = 3
+};
 
-static const float STUCK_LIKENESS = 0.85F;
+static const float STUCK_LIKENESS = 0.85F, SPECK_LIKENESS = 0.7F;
 /* Of the blocks within the margin, that must be stuck for a block to go with them. */
 static const float MARGIN_SHARE = 0.04F;
 /*
  * A latent print may lie bare in one touch and under the finger in all the others. It is then weak,
  * against the scan's contrast, and a little like each of them.
  */
-enum {
-    LATENT_WITNESSES = 3
-};
 static const float LATENT_CONTRAST = 0.55F, LATENT_LIKENESS = 0.17F;
 static const float UNMOVED_LIKENESS = 0.5F;
 static const float UNMOVED_SHARE = 0.8F;
@@ -27,7 +29,7 @@ static const float UNMOVED_SHARE = 0.8F;
 static const float BLANK_POWER = 0.02F;
 
 BTP_VECTORISED static btp_plane *local_product(const btp_plane *frame, const btp_plane *a,
-                                               const btp_plane *b)
+                                               const btp_plane *b, int radius)
 {
     g_autoptr(btp_plane) blocks = btp_plane_new(frame->width, frame->height);
     int columns = MIN(frame->width, MIN(a->width, b->width) / BTP_BLOCK);
@@ -41,15 +43,15 @@ BTP_VECTORISED static btp_plane *local_product(const btp_plane *frame, const btp
             for (int x = block * BTP_BLOCK; x < (block + 1) * BTP_BLOCK; x++)
                 out[block] += first[x] * second[x] / (BTP_BLOCK * BTP_BLOCK);
     }
-    return btp_plane_blur(blocks, WINDOW_RADIUS);
+    return btp_plane_blur(blocks, radius);
 }
 
 /* By block of `a`, from -1 to 1: how alike two scans are at the same place. */
-static btp_plane *local_likeness(const btp_field *a, const btp_field *b)
+static btp_plane *local_likeness(const btp_field *a, const btp_field *b, int radius)
 {
-    btp_plane *likeness = local_product(a->area, a->ridges, b->ridges);
-    g_autoptr(btp_plane) first = local_product(a->area, a->ridges, a->ridges);
-    g_autoptr(btp_plane) second = local_product(a->area, b->ridges, b->ridges);
+    btp_plane *likeness = local_product(a->area, a->ridges, b->ridges, radius);
+    g_autoptr(btp_plane) first = local_product(a->area, a->ridges, a->ridges, radius);
+    g_autoptr(btp_plane) second = local_product(a->area, b->ridges, b->ridges, radius);
 
     for (int i = 0; i < btp_plane_size(likeness); i++)
         likeness->value[i] /= sqrtf(first->value[i] * second->value[i]) + BLANK_POWER;
@@ -58,7 +60,7 @@ static btp_plane *local_likeness(const btp_field *a, const btp_field *b)
 
 bool btp_dirt_same_spot(const btp_field *field, const btp_field *other)
 {
-    g_autoptr(btp_plane) likeness = local_likeness(field, other);
+    g_autoptr(btp_plane) likeness = local_likeness(field, other, WINDOW_RADIUS);
     float area = 0, unmoved = 0;
 
     for (int i = 0; i < btp_plane_size(likeness); i++)
@@ -69,14 +71,31 @@ bool btp_dirt_same_spot(const btp_field *field, const btp_field *other)
     return unmoved > UNMOVED_SHARE * area;
 }
 
+/* Dirt smaller than the window shows in a narrow one, where only all the touches are proof enough.
+ */
+static btp_plane *find_specks(const btp_field *field, const btp_field *const *others, int count)
+{
+    btp_plane *specks = btp_plane_new(field->area->width, field->area->height);
+
+    for (int i = 0; i < btp_plane_size(specks); i++)
+        specks->value[i] = (float)(count >= FEWEST_WITNESSES);
+    for (int other = 0; count >= FEWEST_WITNESSES && other < count; other++) {
+        g_autoptr(btp_plane) likeness = local_likeness(field, others[other], SPECK_RADIUS);
+
+        for (int i = 0; i < btp_plane_size(specks); i++)
+            specks->value[i] *= (float)(likeness->value[i] > SPECK_LIKENESS);
+    }
+    return specks;
+}
+
 btp_plane *btp_dirt_find(const btp_field *field, const btp_field *const *others, int count)
 {
-    g_autoptr(btp_plane) stuck = btp_plane_new(field->area->width, field->area->height);
+    g_autoptr(btp_plane) stuck = find_specks(field, others, count);
     g_autoptr(btp_plane) mean = btp_plane_new(stuck->width, stuck->height);
     float weak = LATENT_CONTRAST * field->contrast;
 
     for (int other = 0; other < count; other++) {
-        g_autoptr(btp_plane) likeness = local_likeness(field, others[other]);
+        g_autoptr(btp_plane) likeness = local_likeness(field, others[other], WINDOW_RADIUS);
 
         for (int i = 0; i < btp_plane_size(stuck); i++) {
             stuck->value[i] = likeness->value[i] > STUCK_LIKENESS ? 1 : stuck->value[i];
@@ -87,7 +106,7 @@ btp_plane *btp_dirt_find(const btp_field *field, const btp_field *const *others,
     /* So slight a likeness means something only over a wider window. */
     g_autoptr(btp_plane) wide = btp_plane_blur(mean, 2 * WINDOW_RADIUS);
 
-    for (int i = 0; count >= LATENT_WITNESSES && i < btp_plane_size(stuck); i++)
+    for (int i = 0; count >= FEWEST_WITNESSES && i < btp_plane_size(stuck); i++)
         if (field->area->value[i] > 0.5F && field->energy->value[i] < weak * weak &&
             wide->value[i] > LATENT_LIKENESS)
             stuck->value[i] = 1;

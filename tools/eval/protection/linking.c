@@ -103,8 +103,15 @@ static void link_subject(int index, void *data)
 
     g_autoptr(btp_probe) stolen =
         btp_exposed_recover(first->exposed[0], run->study->background, BTP_RECOVER_INFORMED);
-    for (int step = 0, met = 0; step < run->subjects && met <= STRANGERS; step++) {
+    /*
+     * A sensor with few fingers goes round them again. Otherwise it would have a smaller share of
+     * the strangers than of the mates, and telling sensors apart would pass for linking fingers.
+     */
+    for (int step = 0, met = 0; step < STRANGERS * run->subjects && met <= STRANGERS; step++) {
         int other = (index + step) % run->subjects;
+        if (step > 0 && other == index)
+            continue;
+
         const enrolment *second = &run->enrolments[2 * (size_t)other + 1];
 
         if (btp_cohort_pick(owners, other, run->subjects)->set == sensor && second->pattern) {
