@@ -37,6 +37,9 @@ double btp_droba_log_detection(btp_droba_feature feature, int bits);
  */
 bool btp_droba_allocate(const btp_droba_feature *features, int count, int total,
                         uint8_t *allocation) G_GNUC_WARN_UNUSED_RESULT;
+/* The same, but exactly `used` of the features get any. */
+bool btp_droba_allocate_among(const btp_droba_feature *features, int count, int total, int used,
+                              uint8_t *allocation) G_GNUC_WARN_UNUSED_RESULT;
 
 /* One bit of one feature's Gray code. A shorter code is the leading bits of a longer one. */
 typedef struct {

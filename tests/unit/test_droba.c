@@ -128,6 +128,35 @@ static void test_senseless_features_come_last(void)
     g_assert_true(allocation[0] == 1 && allocation[1] == 3 && allocation[2] == 3);
 }
 
+static void test_fixed_number_of_features(void)
+{
+    enum {
+        COUNT = 40
+    };
+    g_autoptr(GRand) chance = g_rand_new_with_seed(5);
+    btp_droba_feature features[COUNT];
+    uint8_t allocation[COUNT];
+
+    for (int round = 0; round < 200; round++) {
+        int used = g_rand_int_range(chance, 1, COUNT + 1), bits = 0, given = 0;
+        int total = g_rand_int_range(chance, used, BTP_DROBA_MAX_BITS * used + 1);
+
+        for (int i = 0; i < COUNT; i++)
+            features[i] = (btp_droba_feature){(float)g_rand_double_range(chance, -3, 3),
+                                              (float)g_rand_double_range(chance, 0.02, 1)};
+        g_assert_true(btp_droba_allocate_among(features, COUNT, total, used, allocation));
+        for (int i = 0; i < COUNT; i++) {
+            g_assert_cmpint(allocation[i], <=, BTP_DROBA_MAX_BITS);
+            bits += allocation[i];
+            given += allocation[i] > 0;
+        }
+        g_assert_cmpint(bits, ==, total);
+        g_assert_cmpint(given, ==, used);
+    }
+    g_assert_false(btp_droba_allocate_among(features, COUNT, 7, 2, allocation));
+    g_assert_false(btp_droba_allocate_among(features, COUNT, 2, 3, allocation));
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -137,5 +166,6 @@ int main(int argc, char **argv)
     g_test_add_func("/droba/shrinkage", test_shrinkage);
     g_test_add_func("/droba/greedy", test_allocation_is_greedy);
     g_test_add_func("/droba/senseless", test_senseless_features_come_last);
+    g_test_add_func("/droba/fixed-number-of-features", test_fixed_number_of_features);
     return g_test_run();
 }

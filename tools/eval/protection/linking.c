@@ -8,7 +8,7 @@
 enum {
     MAX_SUBJECTS = 48,
     /* Each enrolment is protected this often, since few mated scores would look linkable. */
-    SEEDS = 4,
+    SEEDS = 8,
     /* Each finger is set against this many others of its sensor. */
     STRANGERS = 8,
 };
