@@ -275,12 +275,22 @@ btp_enrolment_progress btp_enrolment_status(const btp_enrolment *enrolment)
     return progress;
 }
 
+/* One touch that others merely repeated may be nothing but dirt. */
+static bool never_moved(const btp_enrolment *enrolment, const btp_sheet *sheet)
+{
+    bool repeated = false;
+
+    for (int i = 0; i < enrolment->count; i++)
+        repeated |= enrolment->touches[i]->unmoved;
+    return repeated && touches_on(enrolment, sheet) == 1;
+}
+
 btp_mosaic *btp_enrolment_merge(const btp_enrolment *enrolment)
 {
     const btp_sheet *sheet = largest_sheet(enrolment);
     float contrast = 0;
 
-    if (!sheet)
+    if (!sheet || never_moved(enrolment, sheet))
         return NULL;
     for (int i = 0; i < enrolment->count; i++)
         if (enrolment->touches[i]->sheet == sheet)

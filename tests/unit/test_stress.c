@@ -2,6 +2,7 @@
 #include <math.h>
 #include <sodium.h>
 
+#include "features/dirt.h"
 #include "scans.h"
 
 enum {
@@ -84,6 +85,42 @@ static void faulty_reader(const void *data)
     }
 }
 
+static btp_picture *with_speck(btp_picture *picture)
+{
+    g_autoptr(btp_picture) stuck = scan_finger(clean, DIRT_FINGER, 1);
+
+    for (int y = 44; y < 84; y++)
+        for (int x = 44; x < 84; x++)
+            picture->pixels[y * picture->image.width + x] =
+                stuck->pixels[(y + 110) * stuck->image.width + x + 100];
+    return picture;
+}
+
+static void speck_on_a_small_sensor(void)
+{
+    enum {
+        TOUCHES = 5,
+        SCALE = 4,
+        MIDDLE_BLOCK = 8
+    };
+    test_reader reader = {{.sensor = BTP_SYNTH_SMALL}, with_speck};
+    btp_field *fields[TOUCHES];
+
+    for (unsigned i = 0; i < TOUCHES; i++) {
+        g_autoptr(btp_picture) touch = scan_finger(reader, OWNER, i + 1);
+
+        fields[i] = btp_field_new(&btp_model_current()->front_end, &touch->image, SCALE);
+    }
+
+    g_autoptr(btp_plane) dirt =
+        btp_dirt_find(fields[0], (const btp_field *const *)fields + 1, TOUCHES - 1);
+
+    g_assert_cmpfloat(btp_plane_row(dirt, MIDDLE_BLOCK)[MIDDLE_BLOCK], ==, 1);
+    g_assert_cmpfloat(dirt->value[0], ==, 0);
+    for (int i = 0; i < TOUCHES; i++)
+        btp_field_free(fields[i]);
+}
+
 static void spoiled_touches(void)
 {
     g_autoptr(btp_mosaic) mosaic = enrol_finger(clean, OWNER);
@@ -123,6 +160,7 @@ static void same_spot_is_asked_to_shift(void)
                         impression == 1 ? BTP_TOUCH_GOOD : BTP_TOUCH_SAME_SPOT);
     }
     g_assert_cmpint(btp_enrolment_status(enrolment).kept, ==, 1);
+    g_assert_null(btp_enrolment_merge(enrolment));
     for (unsigned impression = 1; impression <= 4; impression++) {
         g_autoptr(btp_picture) touch = scan_finger(clean, OWNER, impression);
 
@@ -232,6 +270,7 @@ int main(int argc, char **argv)
     g_test_add_data_func("/stress/latent-print", &latent, faulty_reader);
     g_test_add_data_func("/stress/scratches", &scratched, faulty_reader);
     g_test_add_data_func("/stress/blurred-reader", &blurred, faulty_reader);
+    g_test_add_func("/stress/speck", speck_on_a_small_sensor);
     g_test_add_func("/stress/blur-and-residue", spoiled_touches);
     g_test_add_func("/stress/wrong-scale", wrong_scale);
     g_test_add_func("/stress/same-spot", same_spot_is_asked_to_shift);
