@@ -10,8 +10,9 @@ tss = []
 foreach name : ['esys', 'mu', 'rc', 'tctildr']
   tss += dependency('tss2-' + name, include_type: 'system')
 endforeach
-btp_tpm = executable('btp-tpm', 'helper/main.c', 'helper/seal.c', dependencies: [base_dep, tss],
-  install: true, install_dir: get_option('sbindir'))
+known_leaks = get_option('b_sanitize') == 'none' ? [] : files('../../tests/tss_leaks.c')
+btp_tpm = executable('btp-tpm', 'helper/main.c', 'helper/seal.c', known_leaks,
+  dependencies: [base_dep, tss], install: true, install_dir: get_option('sbindir'))
 
 # As reader_beside, for this helper.
 tpm_beside = {

@@ -102,7 +102,7 @@ def permissions(machine, devices):
         (
             re.findall(r" MODE (\d+)", result)[-1],
             re.findall(r" GROUP (\d+)", result)[-1],
-            "uaccess" in re.findall(r"^CURRENT_TAGS=.*", result, re.MULTILINE)[-1],
+            "uaccess" in re.findall(r"^ *CURRENT_TAGS=.*", result, re.MULTILINE)[-1],
         )
         for result in results
     ]
