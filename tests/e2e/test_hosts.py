@@ -1,9 +1,11 @@
 """The real sudo, su, login and i3lock, on the shipped stacks, in a private mount namespace."""
 
+import contextlib
 import re
 import shutil
 import signal
 import time
+from pathlib import Path
 
 import pytest
 from harness import build
@@ -212,6 +214,15 @@ def test_login_takes_the_password_after_a_stranger(laptop):
     terminal.expect(r"\$ $")
 
 
+def runs_event_loop(process):
+    """libev hands its descriptors to epoll only once the loop runs."""
+    assert process.status is None, process
+    descriptors = Path(f"/proc/{process.pid}/fdinfo")
+    with contextlib.suppress(FileNotFoundError):
+        return any("tfd:" in each.read_text() for each in descriptors.iterdir())
+    return False
+
+
 @both_schemes
 def test_i3lock_refuses_then_unlocks_on_one_handle(laptop, accounts):
     require("Xvfb", "xdotool", "i3lock")
@@ -220,22 +231,22 @@ def test_i3lock_refuses_then_unlocks_on_one_handle(laptop, accounts):
     laptop.cleanup.callback(lambda: (display.signal(signal.SIGTERM), display.finish()))
     laptop.env["DISPLAY"] = ":" + display.read_line()
 
+    def lock():
+        locker = laptop.spawn([*accounts.become("alice"), "i3lock", "--nofork"])
+        # An unlock before its event loop has begun is forgotten, and i3lock never exits.
+        wait_until(lambda: runs_event_loop(locker), "i3lock to start")
+        return locker
+
     def touch_until(finger, done):
-        """i3lock shows no prompt, so act as its user must: press Enter, and try the reader."""
+        """i3lock ignores two Enters in a row. It shows no prompt, so keep trying the reader."""
+        laptop.spawn(["xdotool", "key", "Escape", "Return"]).finish()
 
         def attempt():
-            if not laptop.reader.touch_if_open(probe(finger)):
-                laptop.spawn(["xdotool", "key", "Return"]).finish().close()
+            laptop.reader.touch_if_open(probe(finger))
             time.sleep(0.1)
             return done()
 
-        try:
-            wait_until(attempt, "i3lock to take a touch")
-        finally:
-            print(laptop.verifier.stderr)
-
-    def lock():
-        return laptop.spawn([*accounts.become("alice"), "i3lock", "--nofork"])
+        wait_until(attempt, "i3lock to take a touch")
 
     first = lock()
     touch_until(STRANGER, lambda: "no match for alice" in laptop.verifier.stderr)
