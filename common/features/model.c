@@ -88,7 +88,7 @@ static bool read_constants(GKeyFile *file, btp_model *model)
         .least_price = number(&from, "least-price", 0.01, 100),
         .most_price = number(&from, "most-price", 0.01, 100),
         .miss_price = number(&from, "miss-price", 0, 100),
-        .stray_price = number(&from, "stray-price", 0, 100),
+        .worthless_errors = number(&from, "worthless-errors", 1, 1e3),
         .threshold = (int)number(&from, "threshold", 1, UINT8_MAX),
     };
     numbers(&from, "population-mean", BTP_DESCRIPTOR_SIZE, INT8_MAX, model->key.population_mean);

@@ -25,11 +25,11 @@ typedef struct {
     float population_mean[BTP_DESCRIPTOR_SIZE];
     float population_spread; /* of a descriptor's values about that mean */
     float touch_spread;      /* of the same values from one touch of a finger to the next */
-    /* The spots of clear skin that earn a share, and how that rises with each miss and stray. */
+    /* The spots of clear skin that earn a share, and how that rises with each miss. */
     float least_price;
     float most_price;
     float miss_price;
-    float stray_price;
+    float worthless_errors; /* an opened lock pays less for each corrected bit, and here nothing */
     int threshold; /* the spots whose shares make the key */
 } btp_key_constants;
 

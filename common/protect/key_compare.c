@@ -147,11 +147,18 @@ static float spots_per_lock(const btp_key_template *template)
     return (float)spots / (float)template->count;
 }
 
+/* A stranger's skin only just opens a lock; the owner's needs few bits corrected. */
+static float worth(const attempt *work, const btp_key_opening *opening)
+{
+    const float clear = clarity(work->probe->touch, opening->anchor);
+
+    return clear * clear * (1 - (float)opening->errors / work->probe->model->key.worthless_errors);
+}
+
 /* Shares are paid for in clear skin that opened in place. Doubt raises the price. */
 static float earn_shares(attempt *work)
 {
     const btp_key_constants *rule = &work->probe->model->key;
-    const int opened = work->count;
     bool counted[BTP_MAX_SHARES + 1] = {false};
     float spots = 0, skin = 0;
 
@@ -161,11 +168,10 @@ static float earn_shares(attempt *work)
 
         spots += (float)!counted[opening->share.number];
         counted[opening->share.number] = true;
-        skin += clarity(work->probe->touch, opening->anchor);
+        skin += worth(work, opening);
     }
 
-    const float price = rule->least_price + rule->miss_price * count_misses(work) +
-                        rule->stray_price * (float)(opened - work->count);
+    const float price = rule->least_price + rule->miss_price * count_misses(work);
 
     return fminf(skin * spots_per_lock(work->template) / fminf(price, rule->most_price), spots);
 }

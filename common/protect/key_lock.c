@@ -42,7 +42,7 @@ void btp_lock_close(const btp_bch *code, const btp_bits *enrolled, btp_lock *loc
 }
 
 bool btp_lock_open(const btp_bch *code, const btp_lock *lock, const btp_bits *offered,
-                   uint8_t secret[BTP_LOCK_SECRET_SIZE])
+                   uint8_t secret[BTP_LOCK_SECRET_SIZE], int *errors)
 {
     workspace work = {.word = *offered};
     bool opened = false;
@@ -52,8 +52,11 @@ bool btp_lock_open(const btp_bch *code, const btp_lock *lock, const btp_bits *of
         hash_codeword(lock, &work);
         opened = sodium_memcmp(work.digest.check, lock->check, sizeof lock->check) == 0;
     }
-    if (opened)
+    if (opened) {
         memcpy(secret, work.digest.secret, BTP_LOCK_SECRET_SIZE);
+        if (errors)
+            *errors = btp_bits_distance(&work.word, &work.codeword);
+    }
     sodium_memzero(&work, sizeof work);
     return opened;
 }

@@ -17,6 +17,9 @@ typedef struct {
 void btp_lock_close(const btp_bch *code, const btp_bits *enrolled, btp_lock *lock,
                     uint8_t secret[BTP_LOCK_SECRET_SIZE]);
 
-/* Leaves `secret` alone on failure. A wrong codeword passes the check once in 2^64. */
+/*
+ * `errors`, unless NULL, gets the number of bits that were corrected. A failure sets neither it nor
+ * `secret`. A wrong codeword passes the check once in 2^64.
+ */
 bool btp_lock_open(const btp_bch *code, const btp_lock *lock, const btp_bits *offered,
-                   uint8_t secret[BTP_LOCK_SECRET_SIZE]) G_GNUC_WARN_UNUSED_RESULT;
+                   uint8_t secret[BTP_LOCK_SECRET_SIZE], int *errors) G_GNUC_WARN_UNUSED_RESULT;

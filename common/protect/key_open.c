@@ -68,6 +68,7 @@ bool btp_key_open_cell(const btp_key_template *template, const btp_key_cell *cel
         uint8_t secret[BTP_LOCK_SECRET_SIZE];
     } work;
     bool opened = false;
+    int errors = 0;
 
     if (count == 0)
         return false;
@@ -75,9 +76,9 @@ bool btp_key_open_cell(const btp_key_template *template, const btp_key_cell *cel
     for (int i = 0; i < count && !opened; i++) {
         btp_droba_read_bits(work.list, BTP_KEY_N, probe->intervals + best[i].lane,
                             (size_t)probe->stride, &work.string);
-        opened = btp_lock_open(template->code, &cell->lock, &work.string, work.secret);
+        opened = btp_lock_open(template->code, &cell->lock, &work.string, work.secret, &errors);
         if (opened) {
-            *opening = (btp_key_opening){cell->place, best[i].lane / 2, cell->share};
+            *opening = (btp_key_opening){cell->place, best[i].lane / 2, errors, cell->share};
             btp_key_mask_share(&opening->share, work.secret);
         }
     }

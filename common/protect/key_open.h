@@ -6,6 +6,7 @@
 typedef struct {
     int place;  /* of the lock */
     int anchor; /* that opened it */
+    int errors; /* in that anchor's bits */
     btp_share share;
 } btp_key_opening;
 

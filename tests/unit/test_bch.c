@@ -154,8 +154,10 @@ static void test_lock_opens_within_t_only(void)
                 trial % 3 == 2 ? g_rand_int_range(rand, 0, shape.n + 1) : shape.t + trial % 3;
             btp_bits offered = with_errors(rand, &enrolled, shape.n, errors), nearest;
             uint8_t released[BTP_LOCK_SECRET_SIZE] = {0};
-            const bool opened = btp_lock_open(code, &lock, &offered, released);
+            int corrected = -1;
+            const bool opened = btp_lock_open(code, &lock, &offered, released, &corrected);
 
+            g_assert_cmpint(corrected, ==, opened ? errors : -1);
             g_assert_true(opened == (errors <= shape.t));
             g_assert_cmpint(memcmp(released, opened ? secret : untouched, sizeof secret), ==, 0);
             btp_bits_xor(&offered, &lock.helper);

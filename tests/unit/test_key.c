@@ -20,7 +20,7 @@ static const btp_model model = {.key = {.population_spread = 32,
                                         .least_price = 0.2F,
                                         .most_price = 2,
                                         .miss_price = 0.05F,
-                                        .stray_price = 0.02F,
+                                        .worthless_errors = 40,
                                         .threshold = THRESHOLD}};
 
 typedef struct {
@@ -224,6 +224,26 @@ static void test_shut_locks_count_against(fixture *f, G_GNUC_UNUSED const void *
     g_assert_true(compare(f));
 }
 
+static void test_barely_opened_locks_count_for_less(fixture *f, G_GNUC_UNUSED const void *data)
+{
+    btp_model dear = model;
+    float scores[2];
+
+    /* So that the score shows the skin, and is not cut off at the number of spots. */
+    dear.key.least_price = dear.key.most_price = 2;
+    for (int rough = 0; rough < 2; rough++) {
+        touch_all(f, rough ? 0.8F : 1);
+
+        g_autoptr(btp_key_probe) probe = btp_key_probe_new(seed, &dear, &f->probe);
+        btp_key_opening opening;
+
+        for (int i = 0; i < f->template->count; i++)
+            g_assert_true(btp_key_open_cell(f->template, &f->template->cells[i], probe, &opening));
+        g_assert_true(btp_key_compare(f->template, probe, &scores[rough], f->key));
+    }
+    g_assert_cmpfloat(scores[1], <, 0.9F * scores[0]);
+}
+
 static void test_smallest_and_largest_fingers(fixture *f, G_GNUC_UNUSED const void *data)
 {
     make_finger(f, 4);
@@ -341,6 +361,7 @@ int main(int argc, char **argv)
     ADD("spots", test_a_spot_counts_once);
     ADD("scattered", test_scattered_matches_do_not_add_up);
     ADD("shut-locks", test_shut_locks_count_against);
+    ADD("barely-opened", test_barely_opened_locks_count_for_less);
     ADD("sizes", test_smallest_and_largest_fingers);
     ADD("malformed", test_malformed_bodies);
     ADD("damage", test_damage_never_gives_a_wrong_key);

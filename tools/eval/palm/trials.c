@@ -105,7 +105,7 @@ static void retrieve(draw_state *draw, const palm_template *template, const btp_
 {
     btp_palm_retrieval *counts = &draw->retrieval;
     uint8_t key[BTP_LOCK_SECRET_SIZE];
-    const bool opened = btp_lock_open(draw->code, &template->lock, offered, key);
+    const bool opened = btp_lock_open(draw->code, &template->lock, offered, key, NULL);
 
     counts->decodings++;
     counts->owners_served += opened && genuine;
