@@ -7,6 +7,11 @@
 #include "base/secret.h"
 #include "protect/scheme.h"
 
+enum {
+    FEWEST_ANCHORS = 128,
+    PIXELS_PER_ANCHOR = 32
+};
+
 typedef struct {
     btp_template_header header;
     const btp_scheme_ops *ops;
@@ -53,11 +58,14 @@ void btp_presentation_free(btp_presentation *scan)
 }
 
 /* Anchors closer than the enrolled cells would cost time and find nothing new. */
-static int budget_for(const btp_scheme_ops *ops, const btp_image *image)
+static btp_touch describe(const finger *wanted, const btp_image *image, btp_probe **probe)
 {
-    const int64_t pixels = (int64_t)image->width * image->height;
+    const btp_model *model = wanted->header.model;
+    g_autoptr(btp_field) field =
+        btp_field_new(&model->front_end, image, wanted->header.reader.scale);
+    int useful = MAX(FEWEST_ANCHORS, field ? btp_plane_size(field->ridges) / PIXELS_PER_ANCHOR : 0);
 
-    return (int)MIN(ops->probe_budget, MAX(128, pixels / 128));
+    return btp_probe_from_field(model, field, MIN(wanted->ops->probe_budget, useful), probe);
 }
 
 static const reading *reading_for(const btp_matcher *matcher, const finger *wanted,
@@ -75,8 +83,7 @@ static const reading *reading_for(const btp_matcher *matcher, const finger *want
 
     memcpy(new->seed, matcher->seed, BTP_SEED_SIZE);
     new->header = *header;
-    new->touch = btp_probe_read(header->model, header->reader.scale, &scan->image,
-                                budget_for(wanted->ops, &scan->image), &new->probe);
+    new->touch = describe(wanted, &scan->image, &new->probe);
     if (new->touch == BTP_TOUCH_GOOD)
         new->prepared = wanted->ops->prepare(matcher->seed, header->model, new->probe);
     new->next = scan->readings;
