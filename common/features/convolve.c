@@ -7,12 +7,21 @@
 
 #if defined(__x86_64__)
 #include <immintrin.h>
+#include <sys/platform/x86.h>
 
 #define KERNEL convolve_vnni
 #define TARGET __attribute__((target("avx512f,avx512vnni")))
 #define WIDTH 16
 #define DOT4(sums, bytes, weights)                                                                 \
     _mm512_dpbusd_epi32((__m512i)(sums), (__m512i)(bytes), _mm512_set1_epi32(weights))
+#include "features/convolve_kernel.h"
+
+/* Intel's laptop processors have had this, and no AVX-512, since 2021. */
+#define KERNEL convolve_narrow_vnni
+#define TARGET __attribute__((target("avx2,avxvnni")))
+#define WIDTH 8
+#define DOT4(sums, bytes, weights)                                                                 \
+    _mm256_dpbusd_avx_epi32((__m256i)(sums), (__m256i)(bytes), _mm256_set1_epi32(weights))
 #include "features/convolve_kernel.h"
 
 /* The 16-bit pair sums cannot saturate, because activations stop at 127. */
@@ -50,9 +59,11 @@
 btp_convolve *btp_convolve_kernel(int rank)
 {
 #if defined(__x86_64__)
-    if (__builtin_cpu_supports("avx512vnni") && rank-- == 0)
+    if (CPU_FEATURE_ACTIVE(AVX512F) && CPU_FEATURE_ACTIVE(AVX512_VNNI) && rank-- == 0)
         return convolve_vnni;
-    if (__builtin_cpu_supports("avx2") && rank-- == 0)
+    if (CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(AVX_VNNI) && rank-- == 0)
+        return convolve_narrow_vnni;
+    if (CPU_FEATURE_ACTIVE(AVX2) && rank-- == 0)
         return convolve_avx2;
 #elif defined(__aarch64__)
     if (getauxval(AT_HWCAP) & HWCAP_ASIMDDP && rank-- == 0)
