@@ -12,19 +12,19 @@ static const struct {
     const char *name;
     btp_synth_options options;
     const char *template;
-    float owner_score;
-    float stranger_score;
+    float rank_scores[2]; /* the owner's, then a stranger's */
+    float key_scores[2];
 } goldens[] = {
     {"/golden/full",
      {.sensor = BTP_SYNTH_FULL},
      "b965a4b25ffb28489bcc03ad06f7978f72389b64981a385f9f0c605332a71da6",
-     0x1.3b0428p+7F,
-     0x1.4afc48p+2F},
+     {0x1.3b0428p+7F, 0x1.4afc48p+2F},
+     {0x1.0bfb38p+6F, 0x1.1b1504p+0F}},
     {"/golden/small-enlarged",
      {.sensor = BTP_SYNTH_SMALL, .scale = 1.7F},
      "ea42a24d663aeff16e11652d0b37f169eed024b9433ea18cf14636ffd617cd2e",
-     0x1.b03b2p+5F,
-     0x1.3af30ap+1F},
+     {0x1.b03b2p+5F, 0x1.3af30ap+1F},
+     {0x1.bp+4F, 0x1.d0bb7p-1F}},
 };
 
 static void every_kernel_describes_alike(void)
@@ -55,12 +55,21 @@ static void every_kernel_describes_alike(void)
     }
 }
 
-static float score(btp_matcher *matcher, test_reader reader, unsigned finger)
+static void assert_scores(btp_scheme scheme, const btp_mosaic *mosaic, test_reader reader,
+                          const float expected[2])
 {
-    g_autoptr(btp_picture) touch = scan_finger(reader, finger, FIRST_PROBE);
+    g_autoptr(btp_matcher) matcher = matcher_for(scheme, mosaic);
 
-    g_assert_cmpint(btp_matcher_read(matcher, &touch->image), ==, BTP_TOUCH_GOOD);
-    return btp_matcher_compare(matcher).score;
+    for (unsigned finger = 1; finger <= 2; finger++) {
+        g_autoptr(btp_picture) touch = scan_finger(reader, finger, FIRST_PROBE);
+
+        g_assert_cmpint(btp_matcher_read(matcher, &touch->image), ==, BTP_TOUCH_GOOD);
+
+        float score = btp_matcher_compare(matcher).score;
+
+        g_test_message("%s, finger %u: %aF", btp_scheme_name(scheme), finger, score);
+        g_assert_cmpfloat(score, ==, expected[finger - 1]);
+    }
 }
 
 static void template_and_scores(const void *data)
@@ -70,13 +79,11 @@ static void template_and_scores(const void *data)
     g_autoptr(btp_mosaic) mosaic = enrol_finger(reader, 1);
     g_autoptr(GBytes) template = btp_template_new(BTP_SCHEME_RANK, test_seed, mosaic);
     g_autofree char *digest = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, template);
-    g_autoptr(btp_matcher) matcher = matcher_for(BTP_SCHEME_RANK, mosaic);
-    float owner = score(matcher, reader, 1), stranger = score(matcher, reader, 2);
 
-    g_test_message("\"%s\", %aF, %aF", digest, owner, stranger);
     g_assert_cmpstr(digest, ==, golden->template);
-    g_assert_cmpfloat(owner, ==, golden->owner_score);
-    g_assert_cmpfloat(stranger, ==, golden->stranger_score);
+    assert_scores(BTP_SCHEME_RANK, mosaic, reader, golden->rank_scores);
+    /* A key template is random, but which locks open, and how easily, is not. */
+    assert_scores(BTP_SCHEME_KEY, mosaic, reader, golden->key_scores);
 }
 
 int main(int argc, char **argv)
