@@ -124,6 +124,13 @@ def test_a_match_on_chip_reader_is_known_without_access_to_it(machine):
     assert_told(machine.login(), "fprintd")
 
 
+def test_enrolling_on_a_match_on_chip_reader_has_its_own_status(machine):
+    machine.configure("")
+    plugged_in = usb.plugged_in(machine.directory, usb.describe(MATCH_ON_CHIP), fault="denied")
+    done = machine.run_enroll(machine.user, wrapper=plugged_in)
+    assert done.failure == (6, "match-on-chip") and "fprintd" in done.stderr
+
+
 @pytest.mark.parametrize(
     ("port", "shut", "config", "outcome"),
     [

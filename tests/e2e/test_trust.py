@@ -4,7 +4,7 @@ import os
 import signal
 
 import pytest
-from harness import fingers, logind
+from harness import build, fingers, logind
 from harness.accounts import PASSWORD_HASH, UIDS
 from harness.caller import Caller, serving
 from harness.fingers import OWNER, STRANGER
@@ -119,6 +119,7 @@ def test_a_locked_or_expired_account_is_declined(system, accounts, change):
     assert_reaches_reader(system.start_login())
     accounts.add("alice", ALICE, **change)
     assert_declined(system.login())
+    assert system.spawn([build.ENROLL, "--verify", "alice"]).finish().status == 18
 
 
 def test_locking_an_account_beats_a_waiting_login(system, accounts):
