@@ -30,7 +30,7 @@ typedef struct {
     float most_price;
     float miss_price;
     float worthless_errors; /* an opened lock pays less for each corrected bit, and here nothing */
-    int threshold; /* the spots whose shares make the key */
+    int threshold;          /* the spots whose shares make the key */
 } btp_key_constants;
 
 typedef struct btp_model {

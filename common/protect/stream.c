@@ -4,7 +4,8 @@
 
 #include "base/cursor.h"
 
-void btp_stream_init(btp_stream *stream, const uint8_t seed[BTP_SEED_SIZE], const char *purpose)
+void btp_stream_init(btp_stream *stream, const uint8_t seed[BTP_SEED_SIZE],
+                     const char purpose[static 8])
 {
     *stream = (btp_stream){.used = sizeof stream->buffer};
     crypto_kdf_derive_from_key(stream->key, sizeof stream->key, 0, purpose, seed);

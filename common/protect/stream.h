@@ -14,8 +14,9 @@ typedef struct {
     uint8_t buffer[1024];
 } btp_stream;
 
-/* `purpose` is eight characters long. */
-void btp_stream_init(btp_stream *stream, const uint8_t seed[BTP_SEED_SIZE], const char *purpose);
+/* libsodium reads exactly eight characters of `purpose`, terminated or not. */
+void btp_stream_init(btp_stream *stream, const uint8_t seed[BTP_SEED_SIZE],
+                     const char purpose[static 8]);
 /* Uniform below `bound`, which is 1 to 65536. */
 uint32_t btp_stream_below(btp_stream *stream, uint32_t bound);
 /* Moves a uniform choice of `count` of the items, in uniform order, to the front. */
