@@ -8,7 +8,7 @@
 #include "base/vector.h"
 
 enum {
-    WORD_BITS = 32,
+    WORD_BITS = BTP_RANK_WORD_BITS,
     MAX_PLANES = 16
 };
 
@@ -113,28 +113,4 @@ void btp_rank_hash_apply(const btp_rank_hash *hash, const int16_t *vectors, size
             }
         }
     }
-}
-
-int btp_rank_symbol(const btp_rank_hash *hash, const uint32_t *code, int index)
-{
-    uint32_t symbol = 0;
-
-    for (int plane = 0; plane < hash->planes; plane++)
-        symbol |= (code[plane * hash->plane_words + index / WORD_BITS] >> (index % WORD_BITS) & 1)
-                  << plane;
-    return (int)symbol;
-}
-
-int btp_rank_agreement(const btp_rank_hash *hash, const uint32_t *a, const uint32_t *b)
-{
-    int agreement = hash->shape.m;
-
-    for (int word = 0; word < hash->plane_words; word++) {
-        uint32_t differs = 0;
-
-        for (int at = word; at < hash->planes * hash->plane_words; at += hash->plane_words)
-            differs |= a[at] ^ b[at];
-        agreement -= __builtin_popcount(differs);
-    }
-    return agreement;
 }

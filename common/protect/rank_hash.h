@@ -9,6 +9,7 @@
 
 #include "protect/stream.h"
 
+#define BTP_RANK_WORD_BITS 32
 #define BTP_RANK_MAX_DIMENSION 65536
 #define BTP_RANK_MAX_ORDER 8
 #define BTP_RANK_MAX_PICKS (1 << 24)
@@ -38,6 +39,3 @@ size_t btp_rank_code_words(const btp_rank_hash *hash);
 /* Hashes `count` vectors, laid end to end, to as many codes. */
 void btp_rank_hash_apply(const btp_rank_hash *hash, const int16_t *vectors, size_t count,
                          uint32_t *codes);
-int btp_rank_symbol(const btp_rank_hash *hash, const uint32_t *code, int index);
-/* How many of the m symbols two codes share. */
-int btp_rank_agreement(const btp_rank_hash *hash, const uint32_t *a, const uint32_t *b);

@@ -34,12 +34,6 @@ void btp_rank_hash_descriptors(const btp_rank_hash *hash, const btp_descriptor *
     btp_rank_hash_apply(hash, wide, (size_t)count, codes);
 }
 
-void btp_rank_template_code(const btp_rank_template *template, int cell, uint32_t *code)
-{
-    for (int word = 0; word < BTP_RANK_CODE_WORDS; word++)
-        code[word] = (uint32_t)(template->codes[word / 2][cell] >> (word % 2 * 32));
-}
-
 static bool write_body(btp_sink *body, const uint8_t seed[BTP_SEED_SIZE], const btp_mosaic *mosaic)
 {
     g_autoptr(btp_rank_hash) hash = btp_rank_hash_new(BTP_RANK_SHAPE, seed);

@@ -24,5 +24,3 @@ void btp_rank_hash_descriptors(const btp_rank_hash *hash, const btp_descriptor *
                                int count, uint32_t *codes);
 /* Two codes for each anchor, one for each way round, in memory from btp_secret_new. */
 uint32_t *btp_rank_hash_probe(const uint8_t seed[BTP_SEED_SIZE], const btp_probe *probe);
-/* The code of a cell, as btp_rank_hash_apply lays it out. */
-void btp_rank_template_code(const btp_rank_template *template, int cell, uint32_t *code);

@@ -32,7 +32,9 @@ test('protection', executable('test_protection', 'test_protection.c', dependenci
 scans_dep = declare_dependency(
   link_with: static_library('btp-scans', 'scans.c', dependencies: [protect_dep, synth_dep]),
   dependencies: [protect_dep, synth_dep])
-foreach name : ['golden', 'matcher', 'rank_hash', 'stress']
+foreach name : ['golden', 'matcher', 'stress']
   test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: scans_dep),
     timeout: 600)
 endforeach
+test('rank_hash', executable('test_rank_hash', 'test_rank_hash.c',
+  dependencies: [scans_dep, eval_dep]), timeout: 600)

@@ -1,6 +1,7 @@
 #include <math.h>
 #include <sodium.h>
 
+#include "eval/rank_code.h"
 #include "protect/rank_compare.h"
 
 static const uint8_t seed[BTP_SEED_SIZE] = "a seed", other_seed[BTP_SEED_SIZE] = "another";

@@ -6,6 +6,7 @@
 #include "base/secret.h"
 #include "base/vector.h"
 #include "eval/key_recovery.h"
+#include "eval/rank_code.h"
 #include "protect/key_body.h"
 #include "protect/rank_template.h"
 

@@ -6,6 +6,7 @@
 
 #include "base/vector.h"
 #include "eval/protection/signs.h"
+#include "eval/rank_code.h"
 #include "protect/rank_template.h"
 
 enum {

@@ -4,6 +4,7 @@
 
 #include "eval/parallel.h"
 #include "eval/protection/study.h"
+#include "eval/rank_code.h"
 #include "protect/rank_template.h"
 
 enum {

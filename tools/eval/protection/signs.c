@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "base/vector.h"
+#include "eval/rank_code.h"
 
 enum {
     SIZE = BTP_DESCRIPTOR_SIZE,

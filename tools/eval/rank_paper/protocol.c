@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "eval/rank_code.h"
 #include "eval/seeds.h"
 
 btp_vectors *btp_vectors_new(int dimension)
