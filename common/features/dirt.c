@@ -23,6 +23,8 @@ static const float MARGIN_SHARE = 0.04F;
  * against the scan's contrast, and a little like each of them.
  */
 static const float LATENT_CONTRAST = 0.55F, LATENT_LIKENESS = 0.17F;
+/* Between these likenesses, more and more of what the touches share is subtracted. */
+static const float VEIL_BEGINS = 0.03F, VEIL_FULL = 0.12F;
 static const float UNMOVED_LIKENESS = 0.5F;
 static const float UNMOVED_SHARE = 0.8F;
 /* Blank glass is alike everywhere, but has nothing to erase. */
@@ -71,16 +73,15 @@ bool btp_dirt_same_spot(const btp_field *field, const btp_field *other)
     return unmoved > UNMOVED_SHARE * area;
 }
 
-/* Dirt smaller than the window shows in a narrow one, where only all the touches are proof enough.
- */
-static btp_plane *find_specks(const btp_field *field, const btp_field *const *others, int count)
+/* Dirt smaller than the window shows in a narrow one, but only all the touches can prove it. */
+static btp_plane *find_specks(const btp_field *field, const btp_view *others, int count)
 {
     btp_plane *specks = btp_plane_new(field->area->width, field->area->height);
 
     for (int i = 0; i < btp_plane_size(specks); i++)
         specks->value[i] = (float)(count >= FEWEST_WITNESSES);
     for (int other = 0; count >= FEWEST_WITNESSES && other < count; other++) {
-        g_autoptr(btp_plane) likeness = local_likeness(field, others[other], SPECK_RADIUS);
+        g_autoptr(btp_plane) likeness = local_likeness(field, others[other].field, SPECK_RADIUS);
 
         for (int i = 0; i < btp_plane_size(specks); i++)
             specks->value[i] *= (float)(likeness->value[i] > SPECK_LIKENESS);
@@ -88,47 +89,85 @@ static btp_plane *find_specks(const btp_field *field, const btp_field *const *ot
     return specks;
 }
 
-btp_plane *btp_dirt_find(const btp_field *field, const btp_field *const *others, int count)
+/* Marks where any other touch is much the same, and returns how alike they are on average. */
+static btp_plane *compare_with_others(const btp_field *field, const btp_view *others, int count,
+                                      btp_plane *stuck)
 {
-    g_autoptr(btp_plane) stuck = find_specks(field, others, count);
     g_autoptr(btp_plane) mean = btp_plane_new(stuck->width, stuck->height);
-    float weak = LATENT_CONTRAST * field->contrast;
 
     for (int other = 0; other < count; other++) {
-        g_autoptr(btp_plane) likeness = local_likeness(field, others[other], WINDOW_RADIUS);
+        g_autoptr(btp_plane) likeness = local_likeness(field, others[other].field, WINDOW_RADIUS);
 
         for (int i = 0; i < btp_plane_size(stuck); i++) {
             stuck->value[i] = likeness->value[i] > STUCK_LIKENESS ? 1 : stuck->value[i];
             mean->value[i] += likeness->value[i] / (float)count;
         }
     }
+    /* A slight likeness means something only over a wider window. */
+    return btp_plane_blur(mean, 2 * WINDOW_RADIUS);
+}
 
-    /* So slight a likeness means something only over a wider window. */
-    g_autoptr(btp_plane) wide = btp_plane_blur(mean, 2 * WINDOW_RADIUS);
+static void mark_bare_latent(const btp_field *field, const btp_plane *likeness, btp_plane *stuck)
+{
+    float weak = LATENT_CONTRAST * field->contrast;
 
-    for (int i = 0; count >= FEWEST_WITNESSES && i < btp_plane_size(stuck); i++)
+    for (int i = 0; i < btp_plane_size(stuck); i++)
         if (field->area->value[i] > 0.5F && field->energy->value[i] < weak * weak &&
-            wide->value[i] > LATENT_LIKENESS)
+            likeness->value[i] > LATENT_LIKENESS)
             stuck->value[i] = 1;
+}
 
-    btp_plane *dirt = btp_plane_blur(stuck, MARGIN_RADIUS);
+/* Swipes differ in length, so a pixel may have fewer touches than its neighbour. */
+static btp_plane *mean_grey(const btp_plane *grey, const btp_view *others, int count)
+{
+    btp_plane *mean = btp_plane_new(grey->width, grey->height);
 
-    for (int i = 0; i < btp_plane_size(dirt); i++)
+    for (int y = 0; y < grey->height; y++)
+        for (int x = 0; x < grey->width; x++) {
+            float sum = btp_plane_row(grey, y)[x], touches = 1;
+
+            for (const btp_view *other = others; other < others + count; other++)
+                if (x < other->grey->width && y < other->grey->height) {
+                    sum += btp_plane_row(other->grey, y)[x];
+                    touches++;
+                }
+            btp_plane_row(mean, y)[x] = sum / touches;
+        }
+    return mean;
+}
+
+/*
+ * A latent print that shows through the finger cannot be cut out. But it is whole in the mean of
+ * the touches, where the finger fades, so subtracting that mean cancels it. This adds a trace of
+ * the other touches, and so is done only where they are alike.
+ */
+static btp_plane *unveil(const btp_front_end *front, const btp_plane *grey, const btp_view *others,
+                         int count, const btp_plane *likeness)
+{
+    g_autoptr(btp_plane) shared = mean_grey(grey, others, count);
+    g_autoptr(btp_plane) background = btp_plane_blur(shared, front->background_radius);
+    btp_plane *unveiled = btp_plane_new(grey->width, grey->height);
+
+    for (int y = 0, i = 0; y < grey->height; y++)
+        for (int x = 0; x < grey->width; x++, i++) {
+            float like =
+                btp_plane_at(likeness, btp_block_position((btp_point){(float)x, (float)y}));
+            float share = CLAMP((like - VEIL_BEGINS) / (VEIL_FULL - VEIL_BEGINS), 0, 1);
+
+            unveiled->value[i] = grey->value[i] - share * (shared->value[i] - background->value[i]);
+        }
+    return unveiled;
+}
+
+/* Blanks the stuck blocks and a margin round them, and takes them out of the ridge area. */
+static void erase(btp_field *field, const btp_plane *stuck)
+{
+    g_autoptr(btp_plane) dirt = btp_plane_blur(stuck, MARGIN_RADIUS);
+
+    for (int i = 0; i < btp_plane_size(dirt); i++) {
         dirt->value[i] = (float)(dirt->value[i] > MARGIN_SHARE);
-    return dirt;
-}
-
-int btp_dirt_growth(const btp_field *field, const btp_plane *before, const btp_plane *dirt)
-{
-    int blocks = 0;
-
-    for (int i = 0; i < btp_plane_size(dirt); i++)
-        blocks += field->area->value[i] > 0.5F && dirt->value[i] > before->value[i];
-    return blocks;
-}
-
-void btp_dirt_erase(btp_field *field, const btp_plane *dirt)
-{
+        field->area->value[i] *= 1 - dirt->value[i];
+    }
     for (int y = 0; y < field->ridges->height; y++) {
         const float *marks = btp_plane_row(dirt, y / BTP_BLOCK);
         float *row = btp_plane_row(field->ridges, y);
@@ -136,8 +175,6 @@ void btp_dirt_erase(btp_field *field, const btp_plane *dirt)
         for (int x = 0; x < field->ridges->width; x++)
             row[x] *= 1 - marks[x / BTP_BLOCK];
     }
-    for (int i = 0; i < btp_plane_size(dirt); i++)
-        field->area->value[i] *= 1 - dirt->value[i];
 
     /* A rim of area left round the hole would show nothing but the dirt's edge. */
     g_autoptr(btp_plane) around = btp_plane_blur(field->area, MARGIN_RADIUS);
@@ -146,4 +183,20 @@ void btp_dirt_erase(btp_field *field, const btp_plane *dirt)
     for (int i = 0; i < btp_plane_size(dirt); i++)
         if (near->value[i] > 0)
             field->area->value[i] = MIN(field->area->value[i], around->value[i]);
+}
+
+btp_field *btp_dirt_remove(const btp_front_end *front, const btp_view *touch,
+                           const btp_view *others, int count)
+{
+    g_autoptr(btp_plane) stuck = find_specks(touch->field, others, count);
+    g_autoptr(btp_plane) likeness = compare_with_others(touch->field, others, count, stuck);
+    btp_field *clean = btp_field_from(front, unveil(front, touch->grey, others, count, likeness));
+
+    /* The trace of the other touches must not pass for skin where this one has none. */
+    for (int i = 0; i < btp_plane_size(stuck); i++)
+        clean->area->value[i] = MIN(clean->area->value[i], touch->field->area->value[i]);
+    if (count >= FEWEST_WITNESSES)
+        mark_bare_latent(touch->field, likeness, stuck);
+    erase(clean, stuck);
+    return clean;
 }

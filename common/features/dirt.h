@@ -6,11 +6,14 @@
 
 #include "features/field.h"
 
+/* One touch, from btp_field_shrink and btp_field_new. */
+typedef struct {
+    btp_plane *grey;
+    btp_field *field;
+} btp_view;
+
 /* Whether so much is alike that dirt could not be told from a finger that has not moved. */
 bool btp_dirt_same_spot(const btp_field *field, const btp_field *other);
-/* By block: 1 where the field shows what the other touches show at the same place, or else 0. */
-btp_plane *btp_dirt_find(const btp_field *field, const btp_field *const *others, int count);
-/* How many blocks of ridge area are marked in `dirt` and not in `before`. */
-int btp_dirt_growth(const btp_field *field, const btp_plane *before, const btp_plane *dirt);
-/* Blanks the marked blocks, and takes them out of the ridge area. */
-void btp_dirt_erase(btp_field *field, const btp_plane *dirt);
+/* The touch's field, less what the other touches show at the same place on the sensor. */
+btp_field *btp_dirt_remove(const btp_front_end *front, const btp_view *touch,
+                           const btp_view *others, int count);

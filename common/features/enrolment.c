@@ -20,11 +20,6 @@ enum {
     SHARED_SCALE_STEPS = 2
 };
 
-/* In blocks. Less new dirt than this is not worth reading the earlier touches again. */
-enum {
-    NOTABLE_DIRT = 40
-};
-
 /* The ridge area, in pixels, that the wanted touches should add up to. */
 static const float WANTED_AREA = 40000;
 
@@ -32,10 +27,9 @@ typedef struct {
     btp_image image;
     btp_scale_profile profile;
     /* What follows is made again whenever the scale changes. */
-    btp_field *field;
+    btp_view view;
     bool unmoved;
-    /* And this whenever more dirt is found. */
-    btp_plane *erased;
+    /* And this once later touches have shown more of the dirt. */
     btp_field *clean;
     btp_probe *probe;
     btp_sheet *sheet; /* shared by the touches that link up */
@@ -47,6 +41,7 @@ struct btp_enrolment {
     int known_scale; /* or -1 */
     int scale;
     int count;
+    bool settled; /* every touch has been cleaned with the help of all the others */
     touch *touches[BTP_ENROLMENT_MAX_TOUCHES];
 };
 
@@ -127,74 +122,72 @@ static void unlink_touch(btp_enrolment *enrolment, touch *old)
 {
     leave_sheet(enrolment, old);
     g_clear_pointer(&old->probe, btp_probe_free);
-    g_clear_pointer(&old->erased, btp_plane_free);
     g_clear_pointer(&old->clean, btp_field_free);
 }
 
 static void forget(btp_enrolment *enrolment, touch *old)
 {
     unlink_touch(enrolment, old);
-    g_clear_pointer(&old->field, btp_field_free);
+    g_clear_pointer(&old->view.field, btp_field_free);
+    g_clear_pointer(&old->view.grey, btp_plane_free);
 }
 
 static bool witnesses(const touch *each)
 {
-    return each->field && !each->unmoved;
+    return each->view.field && !each->unmoved;
 }
 
 static void survey(btp_enrolment *enrolment, int index)
 {
     touch *new = enrolment->touches[index];
 
-    new->field = btp_field_new(&enrolment->model->front_end, &new->image, enrolment->scale);
+    new->view.grey = btp_field_shrink(&new->image, enrolment->scale);
+    new->view.field = btp_field_new(&enrolment->model->front_end, &new->image, enrolment->scale);
     new->unmoved = false;
     for (int i = 0; i < index && witnesses(new); i++)
         new->unmoved = witnesses(enrolment->touches[i]) &&
-                       btp_dirt_same_spot(new->field, enrolment->touches[i]->field);
+                       btp_dirt_same_spot(new->view.field, enrolment->touches[i]->view.field);
 }
 
-static btp_plane *find_dirt(const btp_enrolment *enrolment, const touch *examined)
+static btp_field *remove_dirt(const btp_enrolment *enrolment, const touch *examined)
 {
-    const btp_field *others[BTP_ENROLMENT_MAX_TOUCHES];
+    btp_view others[BTP_ENROLMENT_MAX_TOUCHES];
     int count = 0;
 
     for (int i = 0; i < enrolment->count; i++)
         if (enrolment->touches[i] != examined && witnesses(enrolment->touches[i]))
-            others[count++] = enrolment->touches[i]->field;
-    return btp_dirt_find(examined->field, others, count);
-}
-
-/* Whether a touch that has been read turns out to hold more dirt than was erased from it. */
-static bool dirtier(const btp_enrolment *enrolment)
-{
-    for (int i = 0; i < enrolment->count; i++) {
-        const touch *old = enrolment->touches[i];
-        g_autoptr(btp_plane) dirt = old->erased ? find_dirt(enrolment, old) : NULL;
-
-        if (dirt && btp_dirt_growth(old->field, old->erased, dirt) >= NOTABLE_DIRT)
-            return true;
-    }
-    return false;
+            others[count++] = enrolment->touches[i]->view;
+    return btp_dirt_remove(&enrolment->model->front_end, &examined->view, others, count);
 }
 
 static btp_touch read_touch(btp_enrolment *enrolment, touch *new)
 {
-    const btp_model *model = enrolment->model;
-
-    if (!new->field)
+    if (!new->view.field)
         return BTP_TOUCH_NO_RIDGES;
     if (new->unmoved)
         return BTP_TOUCH_SAME_SPOT;
-    new->clean = btp_field_new(&model->front_end, &new->image, enrolment->scale);
-    new->erased = find_dirt(enrolment, new);
-    btp_dirt_erase(new->clean, new->erased);
+    new->clean = remove_dirt(enrolment, new);
 
-    btp_touch quality = btp_probe_from_field(model, new->clean, LINK_BUDGET, &new->probe);
+    btp_touch quality =
+        btp_probe_from_field(enrolment->model, new->clean, LINK_BUDGET, &new->probe);
 
     if (quality != BTP_TOUCH_GOOD)
         return quality;
     link_touch(enrolment, new);
     return new->sheet == largest_sheet(enrolment) ? BTP_TOUCH_GOOD : BTP_TOUCH_NO_OVERLAP;
+}
+
+/* Cleans and links the touches from `first` on, and returns what became of the last. */
+static btp_touch read_touches(btp_enrolment *enrolment, int first)
+{
+    btp_touch quality = BTP_TOUCH_NO_RIDGES;
+
+    for (int i = first; i < enrolment->count; i++)
+        unlink_touch(enrolment, enrolment->touches[i]);
+    for (int i = first; i < enrolment->count; i++)
+        quality = read_touch(enrolment, enrolment->touches[i]);
+    enrolment->settled = first == 0;
+    return quality;
 }
 
 /* Moves only when another scale fits clearly better, since all must then be read again. */
@@ -242,7 +235,7 @@ btp_touch btp_enrolment_add(btp_enrolment *enrolment, const btp_image *image)
     new->profile = profile;
     enrolment->touches[enrolment->count++] = new;
 
-    /* A new scale or new dirt outdates all that was made of the earlier touches. */
+    /* A new scale outdates all that was made of the earlier touches. */
     int scale = agreed_scale(enrolment);
     int first = scale == enrolment->scale ? enrolment->count - 1 : 0;
 
@@ -251,11 +244,10 @@ btp_touch btp_enrolment_add(btp_enrolment *enrolment, const btp_image *image)
         forget(enrolment, enrolment->touches[i]);
         survey(enrolment, i);
     }
-    first = dirtier(enrolment) ? 0 : first;
-    for (int i = first; i < enrolment->count; i++)
-        unlink_touch(enrolment, enrolment->touches[i]);
-    for (int i = first; i < enrolment->count; i++)
-        quality = read_touch(enrolment, enrolment->touches[i]);
+    quality = read_touches(enrolment, first);
+    /* An enrolment is complete only by links that owe nothing to dirt. */
+    if (!enrolment->settled && enrolment->count >= btp_enrolment_status(enrolment).wanted)
+        quality = read_touches(enrolment, 0);
     return quality;
 }
 
@@ -285,8 +277,11 @@ static bool never_moved(const btp_enrolment *enrolment, const btp_sheet *sheet)
     return repeated && touches_on(enrolment, sheet) == 1;
 }
 
-btp_mosaic *btp_enrolment_merge(const btp_enrolment *enrolment)
+btp_mosaic *btp_enrolment_merge(btp_enrolment *enrolment)
 {
+    if (!enrolment->settled)
+        read_touches(enrolment, 0);
+
     const btp_sheet *sheet = largest_sheet(enrolment);
     float contrast = 0;
 
@@ -295,7 +290,7 @@ btp_mosaic *btp_enrolment_merge(const btp_enrolment *enrolment)
     for (int i = 0; i < enrolment->count; i++)
         if (enrolment->touches[i]->sheet == sheet)
             contrast +=
-                enrolment->touches[i]->field->contrast / (float)touches_on(enrolment, sheet);
+                enrolment->touches[i]->view.field->contrast / (float)touches_on(enrolment, sheet);
     return btp_sheet_mosaic(
         sheet, (btp_reader_traits){(uint8_t)enrolment->scale, btp_contrast_step(contrast)});
 }

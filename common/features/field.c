@@ -78,7 +78,7 @@ static float measure_contrast(const btp_plane *energy)
     return mean;
 }
 
-static btp_point block_position(btp_point pixel)
+btp_point btp_block_position(btp_point pixel)
 {
     float centre = (float)(BTP_BLOCK - 1) / 2;
 
@@ -112,7 +112,7 @@ BTP_VECTORISED static void even_contrast(btp_plane *ridges, const btp_plane *ene
     g_autoptr(btp_plane) gains = gain_rows(energy, floor * floor + NOISE_ENERGY);
 
     for (int y = 0; y < ridges->height; y++) {
-        float at = MAX(0, block_position((btp_point){0, (float)y}).y);
+        float at = MAX(0, btp_block_position((btp_point){0, (float)y}).y);
         float down = at - (float)(int)at;
         const float *above = btp_plane_row(gains, (int)at);
         const float *below = btp_plane_row(gains, MIN((int)at + 1, gains->height - 1));
@@ -172,7 +172,7 @@ static btp_plane *find_area(const btp_front_end *front, const btp_field *field,
     return btp_plane_blur(verdicts, front->direction_radius);
 }
 
-btp_field *btp_field_new(const btp_front_end *front, const btp_image *image, int scale)
+btp_plane *btp_field_shrink(const btp_image *image, int scale)
 {
     float factor = btp_scale_factor(scale);
     int columns = (int)((float)image->width / factor / BTP_BLOCK + 0.5F);
@@ -181,10 +181,14 @@ btp_field *btp_field_new(const btp_front_end *front, const btp_image *image, int
     if (scale >= BTP_SCALE_STEPS || columns < MIN_SIDE || rows < MIN_SIDE ||
         columns > MAX_BLOCKS / rows)
         return NULL;
+    return btp_plane_shrink(image, factor, columns * BTP_BLOCK, rows * BTP_BLOCK);
+}
 
+btp_field *btp_field_from(const btp_front_end *front, btp_plane *grey)
+{
     btp_field *field = btp_secret_new(1, sizeof *field);
 
-    field->ridges = btp_plane_shrink(image, factor, columns * BTP_BLOCK, rows * BTP_BLOCK);
+    field->ridges = grey;
     field->energy = remove_background(front, field->ridges);
 
     g_autoptr(btp_plane) power = blocks_new(field->ridges);
@@ -199,6 +203,13 @@ btp_field *btp_field_new(const btp_front_end *front, const btp_image *image, int
     blur_in_place(&field->double_cos, front->direction_radius);
     blur_in_place(&field->double_sin, front->direction_radius);
     return field;
+}
+
+btp_field *btp_field_new(const btp_front_end *front, const btp_image *image, int scale)
+{
+    btp_plane *grey = btp_field_shrink(image, scale);
+
+    return grey ? btp_field_from(front, grey) : NULL;
 }
 
 void btp_field_free(btp_field *field)
@@ -217,7 +228,7 @@ bool btp_field_covers(const btp_field *field, btp_point point)
 {
     return point.x >= 0 && point.x <= (float)(field->ridges->width - 1) && point.y >= 0 &&
            point.y <= (float)(field->ridges->height - 1) &&
-           btp_plane_at(field->area, block_position(point)) > 0.5F;
+           btp_plane_at(field->area, btp_block_position(point)) > 0.5F;
 }
 
 float btp_field_area(const btp_field *field)
@@ -254,8 +265,8 @@ float btp_field_breadth(const btp_field *field)
 
 btp_point btp_field_normal(const btp_field *field, btp_point point)
 {
-    float real = btp_plane_at(field->double_cos, block_position(point));
-    float imaginary = btp_plane_at(field->double_sin, block_position(point));
+    float real = btp_plane_at(field->double_cos, btp_block_position(point));
+    float imaginary = btp_plane_at(field->double_sin, btp_block_position(point));
     float length = sqrtf(real * real + imaginary * imaginary);
 
     if (length < 1e-6F)

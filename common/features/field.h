@@ -35,11 +35,17 @@ typedef struct {
 
 float btp_scale_factor(int scale);
 
-/* NULL when the scan is too small or too large to be a finger at this scale. */
+/* Grey levels, in whole blocks. NULL if the scan is too small or too large for this scale. */
+btp_plane *btp_field_shrink(const btp_image *image, int scale);
+/* Takes the plane over. */
+btp_field *btp_field_from(const btp_front_end *front, btp_plane *grey);
+/* Both steps, or NULL. */
 btp_field *btp_field_new(const btp_front_end *front, const btp_image *image, int scale);
 void btp_field_free(btp_field *field);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(btp_field, btp_field_free)
 
+/* Where a pixel lies in the planes that are kept by block. */
+btp_point btp_block_position(btp_point pixel);
 bool btp_field_covers(const btp_field *field, btp_point point);
 /* The ridge area, in pixels. */
 float btp_field_area(const btp_field *field);

@@ -17,14 +17,14 @@ static const struct {
 } goldens[] = {
     {"/golden/full",
      {.sensor = BTP_SYNTH_FULL},
-     "b965a4b25ffb28489bcc03ad06f7978f72389b64981a385f9f0c605332a71da6",
-     {0x1.3b0428p+7F, 0x1.4afc48p+2F},
-     {0x1.0bfb38p+6F, 0x1.1b1504p+0F}},
+     "ed1bed9cb2e331c1c6c917a9f37b2fb6a04e3cb237dadc702ed97e31703202ac",
+     {0x1.36e878p+7F, 0x1.8bbdc4p+2F},
+     {0x1.0c89dp+6F, 0x1.122f7ap+1F}},
     {"/golden/small-enlarged",
      {.sensor = BTP_SYNTH_SMALL, .scale = 1.7F},
-     "ea42a24d663aeff16e11652d0b37f169eed024b9433ea18cf14636ffd617cd2e",
-     {0x1.b03b2p+5F, 0x1.3af30ap+1F},
-     {0x1.bp+4F, 0x1.d0bb7p-1F}},
+     "4f7740d399433eb9b556e80961628305dd123fe45bde62005a2fc8592d3a460b",
+     {0x1.b498a4p+5F, 0x1.2d6626p+1F},
+     {0x1.bp+4F, 0x1.1e0b88p+0F}},
 };
 
 static void every_kernel_describes_alike(void)

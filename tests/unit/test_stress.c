@@ -35,6 +35,12 @@ static btp_picture *with_latent_print(btp_picture *picture)
     return picture;
 }
 
+/* A dry finger is no stronger than the latent print, which then shows through all of it. */
+static btp_picture *dry_with_latent_print(btp_picture *picture)
+{
+    return with_latent_print(fade_picture(picture, 0.35));
+}
+
 static btp_picture *with_scratches(btp_picture *picture)
 {
     g_autoptr(GRand) chance = g_rand_new_with_seed(3);
@@ -62,27 +68,40 @@ static double blank(G_GNUC_UNUSED double x, G_GNUC_UNUSED double y)
     return 240;
 }
 
-static void faulty_reader(const void *data)
+static void assert_only_owner_enters(test_reader reader, const btp_picture *owner)
 {
-    const test_reader *reader = data;
-    g_autoptr(btp_mosaic) mosaic = enrol_finger(*reader, OWNER);
-    g_autoptr(btp_picture) owner = scan_finger(*reader, OWNER, FIRST_PROBE);
-    g_autoptr(btp_picture) fault_alone = reader->fault(draw_picture(320, 360, blank));
+    g_autoptr(btp_mosaic) mosaic = enrol_finger(reader, OWNER);
+    g_autoptr(btp_picture) fault_alone = reader.fault(draw_picture(320, 360, blank));
     g_autoptr(btp_picture) dirt_owner = scan_finger(clean, DIRT_FINGER, 1);
 
     for (size_t i = 0; i < G_N_ELEMENTS(schemes); i++) {
         g_autoptr(btp_matcher) matcher = matcher_for(schemes[i], mosaic);
 
-        g_assert_true(accepts(matcher, owner));
         g_assert_false(accepts(matcher, fault_alone));
         g_assert_false(accepts(matcher, dirt_owner));
         for (unsigned stranger = 0; stranger < STRANGERS; stranger++) {
             g_autoptr(btp_picture) touch =
-                scan_finger(*reader, FIRST_STRANGER + stranger, FIRST_PROBE);
+                scan_finger(reader, FIRST_STRANGER + stranger, FIRST_PROBE);
 
             g_assert_false(accepts(matcher, touch));
         }
+        g_assert_true(accepts(matcher, owner));
     }
+}
+
+static void faulty_reader(const void *data)
+{
+    const test_reader *reader = data;
+    g_autoptr(btp_picture) owner = scan_finger(*reader, OWNER, FIRST_PROBE);
+
+    assert_only_owner_enters(*reader, owner);
+}
+
+static void latent_print_under_a_dry_finger(void)
+{
+    g_autoptr(btp_picture) on_wiped_glass = scan_finger(clean, OWNER, FIRST_PROBE);
+
+    assert_only_owner_enters((test_reader){.fault = dry_with_latent_print}, on_wiped_glass);
 }
 
 static btp_picture *with_speck(btp_picture *picture)
@@ -100,25 +119,28 @@ static void speck_on_a_small_sensor(void)
 {
     enum {
         TOUCHES = 5,
-        SCALE = 4,
-        MIDDLE_BLOCK = 8
+        SCALE = 4
     };
+    const btp_front_end *front = &btp_model_current()->front_end;
     test_reader reader = {{.sensor = BTP_SYNTH_SMALL}, with_speck};
-    btp_field *fields[TOUCHES];
+    btp_view views[TOUCHES];
 
     for (unsigned i = 0; i < TOUCHES; i++) {
         g_autoptr(btp_picture) touch = scan_finger(reader, OWNER, i + 1);
 
-        fields[i] = btp_field_new(&btp_model_current()->front_end, &touch->image, SCALE);
+        views[i] = (btp_view){btp_field_shrink(&touch->image, SCALE),
+                              btp_field_new(front, &touch->image, SCALE)};
     }
 
-    g_autoptr(btp_plane) dirt =
-        btp_dirt_find(fields[0], (const btp_field *const *)fields + 1, TOUCHES - 1);
+    g_autoptr(btp_field) cleaned = btp_dirt_remove(front, views, views + 1, TOUCHES - 1);
 
-    g_assert_cmpfloat(btp_plane_row(dirt, MIDDLE_BLOCK)[MIDDLE_BLOCK], ==, 1);
-    g_assert_cmpfloat(dirt->value[0], ==, 0);
-    for (int i = 0; i < TOUCHES; i++)
-        btp_field_free(fields[i]);
+    g_assert_true(btp_field_covers(views[0].field, (btp_point){32, 32}));
+    g_assert_false(btp_field_covers(cleaned, (btp_point){32, 32}));
+    g_assert_true(btp_field_covers(cleaned, (btp_point){2, 2}));
+    for (int i = 0; i < TOUCHES; i++) {
+        btp_plane_free(views[i].grey);
+        btp_field_free(views[i].field);
+    }
 }
 
 static void spoiled_touches(void)
@@ -268,6 +290,7 @@ int main(int argc, char **argv)
     g_assert_cmpint(sodium_init(), >=, 0);
     g_test_add_data_func("/stress/stuck-patch", &stuck, faulty_reader);
     g_test_add_data_func("/stress/latent-print", &latent, faulty_reader);
+    g_test_add_func("/stress/latent-print-under-a-dry-finger", latent_print_under_a_dry_finger);
     g_test_add_data_func("/stress/scratches", &scratched, faulty_reader);
     g_test_add_data_func("/stress/blurred-reader", &blurred, faulty_reader);
     g_test_add_func("/stress/speck", speck_on_a_small_sensor);
