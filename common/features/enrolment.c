@@ -1,6 +1,5 @@
 #include "features/enrolment.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/secret.h"
@@ -15,11 +14,8 @@ enum {
     MOST_TOUCHES = 10
 };
 
-/* A user's fingers differ in ridge period by no more than the network allows for. */
-enum {
-    SHARED_SCALE_STEPS = 2
-};
-
+/* Of a finger's best fit to any scale. With less, another finger's scale would often reject it. */
+static const float SHARED_SCALE_FIT = 0.45F;
 /* The ridge area, in pixels, that the wanted touches should add up to. */
 static const float WANTED_AREA = 40000;
 
@@ -50,7 +46,7 @@ btp_enrolment *btp_enrolment_new(const btp_model *model, const btp_reader_traits
     btp_enrolment *enrolment = btp_secret_new(1, sizeof *enrolment);
 
     enrolment->model = model;
-    enrolment->known_scale = known ? known->scale : -1;
+    enrolment->known_scale = known && known->scale < BTP_SCALE_STEPS ? known->scale : -1;
     return enrolment;
 }
 
@@ -201,7 +197,7 @@ static int agreed_scale(const btp_enrolment *enrolment)
 
     int best = btp_scale_best(&sum), known = enrolment->known_scale;
 
-    if (known >= 0 && abs(best - known) <= SHARED_SCALE_STEPS)
+    if (known >= 0 && sum.strength[known] >= SHARED_SCALE_FIT * sum.strength[best])
         return known;
     return sum.strength[enrolment->scale] > 0.93F * sum.strength[best] ? enrolment->scale : best;
 }

@@ -20,7 +20,7 @@ typedef struct {
 
 /*
  * `known` holds the traits in another of this user's templates from the same reader, or is NULL.
- * Sharing a scale lets a login describe its touch once for all fingers.
+ * Sharing a scale, where it fits, lets a login describe its touch once for all fingers.
  */
 btp_enrolment *btp_enrolment_new(const btp_model *model, const btp_reader_traits *known);
 btp_touch btp_enrolment_add(btp_enrolment *enrolment, const btp_image *image);

@@ -88,6 +88,31 @@ static void ten_fingers_and_no_more(void)
     g_assert_cmpint(verdict.finger, ==, BTP_MAX_FINGERS - 1);
 }
 
+static int scale_beside(int known_scale)
+{
+    const btp_reader_traits known = {.scale = (uint8_t)known_scale};
+    g_autoptr(btp_enrolment) enrolment = btp_enrolment_new(btp_model_current(), &known);
+
+    for (unsigned impression = 1; impression <= 2; impression++) {
+        g_autoptr(btp_picture) touch = scan_finger(full, 1, impression);
+
+        btp_enrolment_add(enrolment, &touch->image);
+    }
+
+    g_autoptr(btp_mosaic) mosaic = btp_enrolment_merge(enrolment);
+
+    return mosaic->reader.scale;
+}
+
+static void fingers_share_only_a_scale_that_fits(void)
+{
+    const int own = scale_beside(UINT8_MAX);
+
+    g_assert_cmpint(scale_beside(own - 1), ==, own - 1);
+    g_assert_cmpint(scale_beside(own - 2), ==, own);
+    g_assert_cmpint(scale_beside(own + 2), ==, own);
+}
+
 /* Whatever the header and outline say, the template is refused or compared safely. */
 static void damaged_templates(void)
 {
@@ -154,6 +179,7 @@ int main(int argc, char **argv)
     g_test_add_func("/matcher/another-seed", another_seed_accepts_nobody);
     g_test_add_func("/matcher/compared-once", a_touch_is_compared_once);
     g_test_add_func("/matcher/ten-fingers", ten_fingers_and_no_more);
+    g_test_add_func("/matcher/shared-scale", fingers_share_only_a_scale_that_fits);
     g_test_add_func("/matcher/damaged-templates", damaged_templates);
     g_test_add_func("/matcher/any-image-size", any_image_size);
     return g_test_run();
