@@ -12,7 +12,8 @@ typedef struct {
     float scale_fit;
     float skin;          /* the network's mean belief that its patches show a fingertip */
     float enrolled_skin; /* the same for an enrolment, which can afford to ask again */
-    float contrast;      /* as a fraction of the reader's usual */
+    float contrast;      /* at an anchor, as a fraction of the reader's usual */
+    float firm_area;     /* in pixels, that must have that contrast */
     float link_score;    /* that joins a touch to an enrolment */
 } btp_touch_limits;
 

@@ -29,9 +29,18 @@ uint8_t btp_contrast_step(float contrast)
     return step;
 }
 
-bool btp_contrast_faint(const btp_model *model, float contrast, uint8_t usual_step)
+bool btp_probe_drop_faint(btp_probe *probe, const btp_model *model, uint8_t usual_step)
 {
-    return contrast < model->least.contrast * step_contrast(usual_step);
+    const float least = model->least.contrast * step_contrast(usual_step);
+    float firm_area = 0;
+
+    for (int i = 0; i < probe->count; i++) {
+        const bool firm = probe->as_seen[i].contrast >= least;
+
+        probe->weights[i] = firm ? probe->as_seen[i].weight : 0;
+        firm_area += firm ? probe->spacing * probe->spacing * ROW_HEIGHT : 0;
+    }
+    return firm_area >= model->least.firm_area;
 }
 
 /* Lays a triangular grid over the ridge area. False if it needs more than the budget. */
@@ -65,6 +74,7 @@ btp_probe *btp_probe_new(int room)
     probe->anchors = btp_secret_new((size_t)room, sizeof *probe->anchors);
     probe->descriptors = btp_secret_new((size_t)room, sizeof *probe->descriptors);
     probe->weights = btp_secret_new((size_t)room, sizeof *probe->weights);
+    probe->as_seen = btp_secret_new((size_t)room, sizeof *probe->as_seen);
     return probe;
 }
 
@@ -73,7 +83,6 @@ static btp_probe *describe(const btp_model *model, const btp_field *field, float
     btp_probe *probe = btp_probe_new(budget);
     btp_autosecret btp_description *seen = btp_secret_new((size_t)budget, sizeof *seen);
 
-    probe->contrast = field->contrast;
     probe->spacing = MAX(MIN_SPACING, 0.9F * sqrtf(area / (float)budget / ROW_HEIGHT));
     while (!place_anchors(field, budget, probe))
         probe->spacing *= 1.02F;
@@ -84,7 +93,9 @@ static btp_probe *describe(const btp_model *model, const btp_field *field, float
                          probe->count, seen);
     for (int i = 0; i < probe->count; i++) {
         probe->descriptors[i] = seen[i].descriptor;
-        probe->weights[i] = seen[i].weight;
+        probe->weights[i] = probe->as_seen[i].weight = seen[i].weight;
+        probe->as_seen[i].contrast =
+            sqrtf(btp_plane_at(field->energy, btp_block_position(probe->anchors[i])));
         probe->skin += seen[i].skin / (float)probe->count;
     }
     return probe;
@@ -125,5 +136,6 @@ void btp_probe_free(btp_probe *probe)
     btp_secret_free(probe->anchors);
     btp_secret_free(probe->descriptors);
     btp_secret_free(probe->weights);
+    btp_secret_free(probe->as_seen);
     btp_secret_free(probe);
 }

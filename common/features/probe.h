@@ -5,13 +5,18 @@
 #include "features/quality.h"
 
 typedef struct {
+    float weight;
+    float contrast; /* in grey levels */
+} btp_anchor_clarity;
+
+typedef struct {
     int count;
     btp_point *anchors;
     btp_descriptor *descriptors;
-    float *weights; /* as in btp_description */
-    float spacing;  /* between neighbouring anchors */
+    float *weights; /* as in btp_description, or 0 after btp_probe_drop_faint */
+    btp_anchor_clarity *as_seen;
+    float spacing; /* between neighbouring anchors */
     float skin;
-    float contrast;
 } btp_probe;
 
 /* With no anchors yet. */
@@ -27,4 +32,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(btp_probe, btp_probe_free)
 
 /* A field's contrast as a trait of its reader: the nearest half octave. */
 uint8_t btp_contrast_step(float contrast);
-bool btp_contrast_faint(const btp_model *model, float contrast, uint8_t usual_step);
+/*
+ * Sets every weight anew, with none for ridges that are far below the reader's usual contrast.
+ * Those may be the owner's residue, beside anybody's touch. False if too little is left.
+ */
+bool btp_probe_drop_faint(btp_probe *probe, const btp_model *model, uint8_t usual_step);

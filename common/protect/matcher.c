@@ -91,11 +91,11 @@ static const reading *reading_for(const btp_matcher *matcher, const finger *want
     return new;
 }
 
+/* Also fits the reading's weights to this finger, until it is called for another. */
 static btp_touch touch_for(const finger *wanted, const reading *read)
 {
     if (read->touch == BTP_TOUCH_GOOD &&
-        btp_contrast_faint(wanted->header.model, read->probe->contrast,
-                           wanted->header.reader.contrast))
+        !btp_probe_drop_faint(read->probe, wanted->header.model, wanted->header.reader.contrast))
         return BTP_TOUCH_FAINT;
     return read->touch;
 }

@@ -1,6 +1,7 @@
 /* Readers that are dirty or poor, and touches that are no finger. */
 #include <math.h>
 #include <sodium.h>
+#include <string.h>
 
 #include "features/dirt.h"
 #include "scans.h"
@@ -160,6 +161,25 @@ static void spoiled_touches(void)
     }
 }
 
+/* The stranger's ridges give the scan its contrast, and the owner's residue lies beside them. */
+static void residue_beside_a_stranger(void)
+{
+    enum {
+        COVERED_ROWS = 150
+    };
+    g_autoptr(btp_mosaic) mosaic = enrol_finger(clean, OWNER);
+    g_autoptr(btp_picture) scan = fade_picture(scan_finger(clean, OWNER, FIRST_PROBE), 0.15);
+    g_autoptr(btp_picture) stranger = fade_picture(scan_finger(clean, FIRST_STRANGER, 1), 0.6);
+
+    memcpy(scan->pixels, stranger->pixels, (size_t)scan->image.width * COVERED_ROWS);
+    for (size_t i = 0; i < G_N_ELEMENTS(schemes); i++) {
+        g_autoptr(btp_matcher) matcher = matcher_for(schemes[i], mosaic);
+
+        g_assert_cmpint(btp_matcher_read(matcher, &scan->image), ==, BTP_TOUCH_GOOD);
+        g_assert_false(btp_matcher_compare(matcher).accepted);
+    }
+}
+
 static void wrong_scale(void)
 {
     test_reader doubled = {.options.scale = 2};
@@ -295,6 +315,7 @@ int main(int argc, char **argv)
     g_test_add_data_func("/stress/blurred-reader", &blurred, faulty_reader);
     g_test_add_func("/stress/speck", speck_on_a_small_sensor);
     g_test_add_func("/stress/blur-and-residue", spoiled_touches);
+    g_test_add_func("/stress/residue-beside-a-stranger", residue_beside_a_stranger);
     g_test_add_func("/stress/wrong-scale", wrong_scale);
     g_test_add_func("/stress/same-spot", same_spot_is_asked_to_shift);
     g_test_add_func("/stress/mixed-fingers", other_fingers_are_left_out);

@@ -72,6 +72,8 @@ static float unprotected_score(const account *own, const btp_image *image, btp_p
     if (!*probe && btp_probe_read(mosaic->model, mosaic->reader.scale, image,
                                   btp_rank_scheme.probe_budget, probe) != BTP_TOUCH_GOOD)
         return -INFINITY;
+    if (!btp_probe_drop_faint(*probe, mosaic->model, mosaic->reader.contrast))
+        return -INFINITY;
 
     g_autofree int8_t *cosines = g_new(int8_t, (size_t)((*probe)->count * mosaic->count));
     for (int i = 0; i < (*probe)->count; i++)
