@@ -285,8 +285,7 @@ btp_mosaic *btp_enrolment_merge(btp_enrolment *enrolment)
         return NULL;
     for (int i = 0; i < enrolment->count; i++)
         if (enrolment->touches[i]->sheet == sheet)
-            contrast +=
-                enrolment->touches[i]->view.field->contrast / (float)touches_on(enrolment, sheet);
+            contrast = MAX(contrast, enrolment->touches[i]->view.field->contrast);
     return btp_sheet_mosaic(
         sheet, (btp_reader_traits){(uint8_t)enrolment->scale, btp_contrast_step(contrast)});
 }

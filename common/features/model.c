@@ -59,6 +59,7 @@ static bool read_constants(GKeyFile *file, btp_model *model)
         .skin = number(&from, "skin", 0, 1),
         .enrolled_skin = number(&from, "enrolled-skin", 0, 1),
         .contrast = number(&from, "contrast", 0, 1),
+        .root_contrast = number(&from, "root-contrast", 0, 16),
         .firm_area = number(&from, "firm-area", 1, 1e6),
         .link_score = number(&from, "link-score", 0.01, 1e3),
     };

@@ -13,6 +13,7 @@ typedef struct {
     float skin;          /* the network's mean belief that its patches show a fingertip */
     float enrolled_skin; /* the same for an enrolment, which can afford to ask again */
     float contrast;      /* at an anchor, as a fraction of the reader's usual */
+    float root_contrast; /* or as a multiple of its square root, if that is less */
     float firm_area;     /* in pixels, that must have that contrast */
     float link_score;    /* that joins a touch to an enrolment */
 } btp_touch_limits;

@@ -31,7 +31,10 @@ uint8_t btp_contrast_step(float contrast)
 
 bool btp_probe_drop_faint(btp_probe *probe, const btp_model *model, uint8_t usual_step)
 {
-    const float least = model->least.contrast * step_contrast(usual_step);
+    /* After a faint enrolment, a much darker touch may follow. After a firm one, none can. */
+    const float usual = step_contrast(usual_step);
+    const float least =
+        MIN(model->least.contrast * usual, model->least.root_contrast * sqrtf(usual));
     float firm_area = 0;
 
     for (int i = 0; i < probe->count; i++) {

@@ -17,9 +17,9 @@ static const struct {
 } goldens[] = {
     {"/golden/full",
      {.sensor = BTP_SYNTH_FULL},
-     "ed1bed9cb2e331c1c6c917a9f37b2fb6a04e3cb237dadc702ed97e31703202ac",
-     {0x1.36f166p+7F, 0x1.8bbdc4p+2F},
-     {0x1.0c2886p+6F, 0x1.122f7ap+1F}},
+     "135ddf9423cf186d324cf5ed339b47514efa411dc21473075775b103d6876f9d",
+     {0x1.354aep+7F, 0x1.97fac6p+2F},
+     {0x1.0b5774p+6F, 0x1.122f7ap+1F}},
     {"/golden/small-enlarged",
      {.sensor = BTP_SYNTH_SMALL, .scale = 1.7F},
      "4f7740d399433eb9b556e80961628305dd123fe45bde62005a2fc8592d3a460b",
