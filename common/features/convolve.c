@@ -16,7 +16,7 @@
     _mm512_dpbusd_epi32((__m512i)(sums), (__m512i)(bytes), _mm512_set1_epi32(weights))
 #include "features/convolve_kernel.h"
 
-/* Intel's laptop processors have had this, and no AVX-512, since 2021. */
+/* Intel's recent laptop processors have this, and no AVX-512. */
 #define KERNEL convolve_narrow_vnni
 #define TARGET __attribute__((target("avx2,avxvnni")))
 #define WIDTH 8
