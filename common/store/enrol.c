@@ -115,6 +115,6 @@ bool btp_enrol_commit(const btp_store *store, btp_host_key *host_key,
                 work.displaced->account.name, uid);
         btp_tally_remove(store, uid);
     }
-    btp_sweep_unlisted(store, work.roster);
+    btp_sweep(store, uid, work.roster);
     return true;
 }

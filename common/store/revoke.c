@@ -11,7 +11,7 @@ static bool destroy(const btp_store *store, uid_t uid, GError **error)
 
     if (!btp_area_remove(store, BTP_AREA_SEEDS, name.text, error))
         return false;
-    btp_sweep_all(store, uid);
+    btp_sweep(store, uid, NULL);
     btp_tally_remove(store, uid);
     return true;
 }
@@ -31,7 +31,7 @@ bool btp_revoke_finger(const btp_store *store, uid_t uid, btp_finger finger, GEr
         return destroy(store, uid, error);
     if (!btp_roster_save(store, roster, error))
         return false;
-    btp_sweep_unlisted(store, roster);
+    btp_sweep(store, uid, roster);
     return true;
 }
 

@@ -20,7 +20,6 @@ static bool must_stay(const btp_directory *shelf, const char *name, const btp_ro
     return start && btp_record_is_newer(start);
 }
 
-/* `roster` is NULL to keep nothing. */
 static bool sweep(const btp_store *store, uid_t uid, const btp_roster *roster, GError **error)
 {
     GError *cause = NULL;
@@ -43,20 +42,10 @@ static bool sweep(const btp_store *store, uid_t uid, const btp_roster *roster, G
     return true;
 }
 
-static void sweep_or_log(const btp_store *store, uid_t uid, const btp_roster *roster)
+void btp_sweep(const btp_store *store, uid_t uid, const btp_roster *roster)
 {
     g_autoptr(GError) error = NULL;
 
     if (!sweep(store, uid, roster, &error))
         btp_log(LOG_WARNING, "dead records of uid %u remain: %s", uid, error->message);
-}
-
-void btp_sweep_unlisted(const btp_store *store, const btp_roster *roster)
-{
-    sweep_or_log(store, roster->account.uid, roster);
-}
-
-void btp_sweep_all(const btp_store *store, uid_t uid)
-{
-    sweep_or_log(store, uid, NULL);
 }

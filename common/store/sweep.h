@@ -3,6 +3,5 @@
 
 #include "store/roster.h"
 
-/* Spares those in a newer format. */
-void btp_sweep_unlisted(const btp_store *store, const btp_roster *roster);
-void btp_sweep_all(const btp_store *store, uid_t uid);
+/* Spares those on the roster and those in a newer format; with no roster, none. */
+void btp_sweep(const btp_store *store, uid_t uid, const btp_roster *roster);
