@@ -83,17 +83,10 @@ static void play(bid *tree, size_t node)
     tree[node] = tree[2 * node + (tree[2 * node + 1].change > tree[2 * node].change)];
 }
 
-bool btp_droba_allocate(const btp_droba_feature *features, int count, int total, int used,
-                        uint8_t *allocation)
+/* `quota` bounds the first bits, and the further ones. */
+static void allocate(const btp_droba_feature *features, int count, int total, int quota[2],
+                     uint8_t *allocation)
 {
-    const bool any = used == BTP_DROBA_ANY_NUMBER;
-    /* For first bits, and for further ones. */
-    int quota[2] = {any ? total : used, total - used};
-
-    if (count < 1 || used < 0 || used > MIN(count, total) ||
-        total > BTP_DROBA_MAX_BITS * (any ? count : used))
-        return false;
-
     btp_autosecret bid *tree = btp_secret_new(2 * (size_t)count, sizeof *tree);
     memset(allocation, 0, (size_t)count);
     for (int feature = 0; feature < count; feature++)
@@ -115,6 +108,23 @@ bool btp_droba_allocate(const btp_droba_feature *features, int count, int total,
         for (size_t node = (size_t)(count + winner) / 2; node > 0; node /= 2)
             play(tree, node);
     }
+}
+
+bool btp_droba_allocate(const btp_droba_feature *features, int count, int total,
+                        uint8_t *allocation)
+{
+    if (count < 1 || total < 0 || total > BTP_DROBA_MAX_BITS * count)
+        return false;
+    allocate(features, count, total, (int[]){total, total}, allocation);
+    return true;
+}
+
+bool btp_droba_allocate_among(const btp_droba_feature *features, int count, int total, int used,
+                              uint8_t *allocation)
+{
+    if (used < 1 || used > MIN(count, total) || total > BTP_DROBA_MAX_BITS * used)
+        return false;
+    allocate(features, count, total, (int[]){used, total - used}, allocation);
     return true;
 }
 

@@ -31,14 +31,15 @@ void btp_droba_quantise(const float *values, size_t count, uint8_t *intervals);
 /* The logarithm of the chance that another sample falls in the same interval as the mean. */
 double btp_droba_log_detection(btp_droba_feature feature, int bits);
 
-#define BTP_DROBA_ANY_NUMBER 0
-
 /*
  * Gives out `total` bits, one at a time, each to the feature where it lowers the detection rate
- * least, so that `used` features get any. Fills `allocation[count]`; false if that cannot be done.
+ * least. Fills `allocation[count]`; false if the features cannot hold that many.
  */
-bool btp_droba_allocate(const btp_droba_feature *features, int count, int total, int used,
+bool btp_droba_allocate(const btp_droba_feature *features, int count, int total,
                         uint8_t *allocation) G_GNUC_WARN_UNUSED_RESULT;
+/* The same, but exactly `used` of the features get any. */
+bool btp_droba_allocate_among(const btp_droba_feature *features, int count, int total, int used,
+                              uint8_t *allocation) G_GNUC_WARN_UNUSED_RESULT;
 
 /* One bit of one feature's Gray code. A shorter code is the leading bits of a longer one. */
 typedef struct {

@@ -112,8 +112,8 @@ static void estimate_features(workspace *work, const btp_key_projection *project
 
 static void allocate_bits(workspace *work, btp_key_cell *cell)
 {
-    if (!btp_droba_allocate(work->features, BTP_KEY_FEATURES, BTP_KEY_N, USED_FEATURES,
-                            work->allocation))
+    if (!btp_droba_allocate_among(work->features, BTP_KEY_FEATURES, BTP_KEY_N, USED_FEATURES,
+                                  work->allocation))
         g_assert_not_reached();
     btp_droba_list_bits(work->allocation, BTP_KEY_FEATURES, work->list);
     for (int i = 0; i < BTP_KEY_N; i++) {

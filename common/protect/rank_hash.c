@@ -8,7 +8,6 @@
 #include "base/vector.h"
 
 enum {
-    WORD_BITS = BTP_RANK_WORD_BITS,
     MAX_PLANES = 16
 };
 
@@ -34,7 +33,7 @@ btp_rank_hash *btp_rank_hash_new(btp_rank_shape shape, const uint8_t seed[BTP_SE
 
     hash->shape = shape;
     hash->planes = (int)g_bit_storage((gulong)shape.k - 1);
-    hash->plane_words = (shape.m + WORD_BITS - 1) / WORD_BITS;
+    hash->plane_words = (shape.m + BTP_RANK_WORD_BITS - 1) / BTP_RANK_WORD_BITS;
     for (int i = 0; i < shape.dimension; i++)
         order[i] = (uint16_t)i;
 
@@ -65,9 +64,9 @@ BTP_VECTORISED static void hash_word(const btp_rank_hash *hash, const float *val
                                      uint32_t planes[restrict][BTP_LANES])
 {
     btp_rank_shape shape = hash->shape;
-    const uint16_t *pick = hash->picks + (ptrdiff_t)word * WORD_BITS * shape.k * shape.p;
+    const uint16_t *pick = hash->picks + (ptrdiff_t)word * BTP_RANK_WORD_BITS * shape.k * shape.p;
 
-    for (int bit = 0; bit < MIN(WORD_BITS, shape.m - word * WORD_BITS); bit++) {
+    for (int bit = 0; bit < MIN(BTP_RANK_WORD_BITS, shape.m - word * BTP_RANK_WORD_BITS); bit++) {
         lane_floats best, product;
         uint32_t winner[BTP_LANES] = {0};
 

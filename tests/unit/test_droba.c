@@ -112,12 +112,10 @@ static void test_allocation_is_greedy(void)
                 (btp_droba_feature){normal(rand), (float)g_rand_double_range(rand, .2, 1)};
         for (int total = 1; total <= BTP_DROBA_MAX_BITS * count; total++) {
             expected[best_next_feature(features, expected, count)]++;
-            g_assert_true(
-                btp_droba_allocate(features, count, total, BTP_DROBA_ANY_NUMBER, allocation));
+            g_assert_true(btp_droba_allocate(features, count, total, allocation));
             g_assert_cmpint(memcmp(allocation, expected, (size_t)count), ==, 0);
         }
-        g_assert_false(
-            btp_droba_allocate(features, count, 3 * count + 1, BTP_DROBA_ANY_NUMBER, allocation));
+        g_assert_false(btp_droba_allocate(features, count, 3 * count + 1, allocation));
     }
 }
 
@@ -126,7 +124,7 @@ static void test_senseless_features_come_last(void)
     const btp_droba_feature features[] = {{NAN, NAN}, {0, 1}, {0, 1}};
     uint8_t allocation[3];
 
-    g_assert_true(btp_droba_allocate(features, 3, 7, BTP_DROBA_ANY_NUMBER, allocation));
+    g_assert_true(btp_droba_allocate(features, 3, 7, allocation));
     g_assert_true(allocation[0] == 1 && allocation[1] == 3 && allocation[2] == 3);
 }
 
@@ -146,7 +144,7 @@ static void test_fixed_number_of_features(void)
         for (int i = 0; i < COUNT; i++)
             features[i] = (btp_droba_feature){(float)g_rand_double_range(chance, -3, 3),
                                               (float)g_rand_double_range(chance, 0.02, 1)};
-        g_assert_true(btp_droba_allocate(features, COUNT, total, used, allocation));
+        g_assert_true(btp_droba_allocate_among(features, COUNT, total, used, allocation));
         for (int i = 0; i < COUNT; i++) {
             g_assert_cmpint(allocation[i], <=, BTP_DROBA_MAX_BITS);
             bits += allocation[i];
@@ -155,8 +153,8 @@ static void test_fixed_number_of_features(void)
         g_assert_cmpint(bits, ==, total);
         g_assert_cmpint(given, ==, used);
     }
-    g_assert_false(btp_droba_allocate(features, COUNT, 7, 2, allocation));
-    g_assert_false(btp_droba_allocate(features, COUNT, 2, 3, allocation));
+    g_assert_false(btp_droba_allocate_among(features, COUNT, 7, 2, allocation));
+    g_assert_false(btp_droba_allocate_among(features, COUNT, 2, 3, allocation));
 }
 
 int main(int argc, char **argv)

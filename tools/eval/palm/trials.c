@@ -90,7 +90,7 @@ static void enrol(const draw_state *draw, int palm, palm_template *template)
 
     if (draw->method->one_bit)
         allocate_one_bit(features, width, n, allocation);
-    else if (!btp_droba_allocate(features, width, n, BTP_DROBA_ANY_NUMBER, allocation))
+    else if (!btp_droba_allocate(features, width, n, allocation))
         g_assert_not_reached();
     for (int i = 0; i < width; i++)
         btp_droba_quantise(&features[i].mean, 1, &intervals[i]);
